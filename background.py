@@ -1,23 +1,86 @@
-"""Work on a thread of its own that never holds up the end of the process."""
+"""Every thread starts here. All are daemons, so that none holds up Ctrl-C or the end of the process."""
 
+import os
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from queue import SimpleQueue
 from typing import TypeVar
 
 T = TypeVar("T")
+Item = TypeVar("Item")
+
+_NICENESS = 5
+
+_allowed: int | None = None
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
     future = Future[T]()
-    threading.Thread(target=settle, args=(future, work), daemon=True).start()
+    threading.Thread(target=_settle, args=(future, work), daemon=True).start()
     return future
 
 
-def settle(future: Future[T], work: Callable[[], T]) -> None:
+def _settle(future: Future[T], work: Callable[[], T]) -> None:
     """Give the future the outcome of the work, unless it was cancelled first."""
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(work())
         except BaseException as error:
             future.set_exception(error)
+
+
+class Pool:
+    """`in_background` for many small calls: up to `size` threads are started as needed, and reused."""
+
+    def __init__(self, size: int, *, low_priority: bool = False) -> None:
+        self._low_priority = low_priority
+        self._room = threading.Semaphore(size)
+        self._calls = SimpleQueue[Callable[[], None]]()
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        future = Future[T]()
+        self._calls.put(partial(_settle, future, work))
+        if self._room.acquire(blocking=False):
+            in_background(self._serve)
+        return future
+
+    def map(self, function: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
+        futures = [self.submit(partial(function, item)) for item in items]
+        try:
+            # Waiting for the last first wakes this thread once, not once for each item.
+            return [future.result() for future in reversed(futures)][::-1]
+        finally:
+            for future in futures:
+                future.cancel()
+
+    def _serve(self) -> None:
+        if self._low_priority and sys.platform == "linux":  # elsewhere it would apply to the whole process
+            with suppress(OSError):
+                os.nice(_NICENESS)
+        while True:
+            self._calls.get()()
+
+
+def cores() -> int:
+    return _allowed or _available()
+
+
+def use_cores(count: int) -> None:
+    """Call this before any model is loaded."""
+    global _allowed
+    _allowed = count
+
+
+@cache
+def _available() -> int:
+    """The cores that this process may use, which in a container is fewer than it sees."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        count = min(count, -(-int(quota) // int(period)))
+    return count

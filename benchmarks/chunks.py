@@ -11,10 +11,10 @@ from statistics import fmean
 from harness import SHARED, header, lay_out, parser_for, row
 
 from findwell import Findwell, Result
-from findwell.ingest.chunking import BYTES_PER_TOKEN
 from findwell.ingest.settings import ChunkSettings
-from findwell.tools.evaluation import ask
-from findwell.tools.methods import Method
+from findwell.text import BYTES_PER_TOKEN
+from findwell.tools.eval.evaluate import ask
+from findwell.tools.eval.methods import Method
 from findwell.tools.settings import Settings
 
 SPANS = SHARED / "data/spans"

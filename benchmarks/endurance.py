@@ -32,9 +32,9 @@ from harness import (
 from findwell import Findwell
 from findwell.tools.settings import Settings
 
-sys.path.append(str(ROOT / "tests"))
+sys.path += [str(ROOT / "tests"), str(ROOT / "tests/server")]
 from conftest import assert_whole, passages, scan
-from test_server import call, http_client
+from test_mcp import call, http_client
 
 
 class Bench:

@@ -18,7 +18,7 @@ import psutil
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from findwell.tools.questions import Question, lay_out_beir
+from findwell.tools.eval.questions import Question, lay_out_beir
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

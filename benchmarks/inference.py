@@ -18,14 +18,14 @@ from typing import Any
 
 import numpy as np
 
+from findwell.background import cores
 from findwell.models.cache import Card, Role, prepared_folder
 from findwell.models.load import load_embedder, load_reranker
 from findwell.models.priority import foreground
 from findwell.models.probes import ENGLISH
 from findwell.models.protocols import Embedder, Reranker
+from findwell.models.runtime.tokenizer import Tokenizer
 from findwell.models.settings import PROFILES, ModelSettings
-from findwell.models.threads import cores
-from findwell.models.tokens import Tokenizer
 
 PASSAGE, QUERY, PAIR = 250, 20, 130  # tokens
 
@@ -72,7 +72,7 @@ def matmul_limit() -> float:
     """Operations a second that the runtime's 8-bit product reaches alone, in cache, on every core."""
     from onnx import TensorProto, helper, numpy_helper
 
-    from findwell.models.network import runtime
+    from findwell.models.runtime.session import runtime
 
     random = np.random.default_rng(0)
     rows = random.integers(0, 255, (256, 384), np.uint8)
@@ -151,7 +151,7 @@ def during_bulk(embedder: Embedder, passages: list[str], work: Callable[[], list
 def report_agreement(
     settings: ModelSettings, embedder: Embedder, reranker: Reranker, sets: list[Path]
 ) -> None:
-    from findwell.models.original import TorchEmbedder, TorchReranker, open_original
+    from findwell.models.runtime.pytorch import TorchEmbedder, TorchReranker, open_original
 
     card = card_of("embedder", settings.embedder_name)
     true_embedder = TorchEmbedder(card, open_original("embedder", card.source, "cpu"))

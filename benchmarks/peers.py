@@ -10,7 +10,7 @@ from statistics import median
 
 from harness import SETS, Json, connected, emptied, environment, header, parser_for, row, scorer, serving
 
-from findwell.server.plot import Point, quality_against_time
+from findwell.server.cli.plot import Point, quality_against_time
 
 PROFILES = ("multilingual", "english-fast")
 RERANKING = ("knowledge-rag", "haiku-rag")

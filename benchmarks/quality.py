@@ -6,8 +6,8 @@ from statistics import fmean
 from harness import SETS, emptied, header, parser_for, row, scorer
 
 from findwell import Findwell, SearchResult
-from findwell.tools.methods import Method
-from findwell.tools.questions import evenly, lay_out_beir
+from findwell.tools.eval.methods import Method
+from findwell.tools.eval.questions import evenly, lay_out_beir
 from findwell.tools.settings import Settings
 
 SYSTEMS = {

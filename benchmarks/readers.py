@@ -25,9 +25,9 @@ def _converter(system: str) -> Callable[[str], object]:
         from markitdown import MarkItDown
 
         return MarkItDown().convert
-    from findwell.ingest.chunking import chunk_document
+    from findwell.ingest.chunking.chunker import chunk_document
     from findwell.ingest.document import Document
-    from findwell.ingest.reading import read_file
+    from findwell.ingest.readers.read_file import read_file
     from findwell.ingest.settings import ChunkSettings
 
     def convert(path: str) -> object:
@@ -101,10 +101,10 @@ def pool(folder: Path) -> None:
     """Whole runs through the workers, their start included."""
     from documents import MAKERS, prose
 
-    from findwell.ingest.chunking import chunk_document
+    from findwell.ingest.chunking.chunker import chunk_document
     from findwell.ingest.document import Document
-    from findwell.ingest.pool import ReaderPool
     from findwell.ingest.settings import ChunkSettings
+    from findwell.ingest.workers.pool import ReaderPool
 
     def run(name: str, extension: str, content: str | bytes, copies: int = 1) -> None:
         paths = [folder / f"{number}.{extension}" for number in range(copies)]

@@ -17,7 +17,7 @@ from harness import emptied, environment, header, lay_out, median_ms, parser_for
 
 from findwell import Findwell
 from findwell.models.protocols import Embedder, Vectors
-from findwell.store.selection import Filters
+from findwell.store.filters import Filters
 from findwell.tools.settings import Settings
 
 CHUNKS_A_FILE = 100

@@ -13,6 +13,8 @@ from typing import Literal, Self
 
 from platformdirs import user_cache_path
 
+from ..paths import expanded
+
 # Raise this whenever preparation writes something different.
 EXPORT_VERSION = 3
 
@@ -55,7 +57,7 @@ def local_folder(name: str) -> Path | None:
     with a folder named like our default model.
     """
     if name.startswith((".", "~")) or Path(name).is_absolute():
-        return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (pathlib raises on "~nobody")
+        return expanded(name).absolute()
     return None
 
 

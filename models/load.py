@@ -9,8 +9,8 @@ from typing import Any
 
 from ..errors import FindwellError
 from .cache import CARD, Card, Role, endpoint_folder, local_folder, prepared_folder
-from .native import native
 from .protocols import Embedder, Reranker
+from .runtime.shutdown import native
 from .settings import ModelSettings
 
 # The exit status of a preparation whose last line of output is a sentence for the person.
@@ -20,7 +20,7 @@ EXPLAINED = 3
 def load_embedder(settings: ModelSettings) -> Embedder:
     """Blocks, for a minute or so on first use, while the model is downloaded and prepared."""
     if settings.base_url:
-        from .endpoint import endpoint_embedder
+        from .remote.endpoint import endpoint_embedder
 
         return endpoint_embedder(settings)
     return _load("embedder", settings.embedder_name, settings.device)
@@ -72,7 +72,7 @@ def _load(role: Role, name: str, device: str) -> Any:
 @native()
 def _open(role: Role, card: Card, folder: Path, device: str) -> Embedder | Reranker:
     if device == "gpu" or (device == "auto" and card.cuda) or not card.form:
-        from . import original
+        from .runtime import pytorch as original
 
         # Apple's GPU is used only on request: importing torch takes longer than most searches would gain.
         gpu = None if device == "cpu" else original.find_gpu(apple=device == "gpu")
@@ -82,7 +82,8 @@ def _open(role: Role, card: Card, folder: Path, device: str) -> Embedder | Reran
             model = original.open_original(role, card.source, gpu or "cpu")
             return (original.TorchEmbedder if role == "embedder" else original.TorchReranker)(card, model)
 
-    from . import cpu, tokens
+    from .runtime import cpu
+    from .runtime import tokenizer as tokens
 
     return (cpu.CpuEmbedder if role == "embedder" else cpu.CpuReranker)(
         card, tokens.Tokenizer(folder), folder
@@ -119,7 +120,7 @@ def _prepare(role: Role, name: str, folder: Path) -> Card:
 
 def _run_preparation(role: Role, name: str, folder: Path, log: Path) -> None:
     """In a process of its own, which takes torch's memory and its chatter with it when it ends."""
-    command = [sys.executable, "-P", "-m", f"{__package__}.prepare", role, name, str(folder)]
+    command = [sys.executable, "-P", "-m", f"{__package__}.export.prepare", role, name, str(folder)]
     quiet = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "PYTHONUTF8": "1"}
     with (
         log.open("wb") as output,

@@ -7,9 +7,9 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from ..errors import UsageError, suggest
 from ..store.home import Home
-from ..tools.declaration import TOOLS, Json
 from ..tools.engine import Engine
 from ..tools.results import Excerpt, SearchResult, Status
+from ..tools.schema import TOOLS, Json
 from ..tools.settings import Settings
 from ..tools.toolbox import Toolbox
 from .config import load_settings

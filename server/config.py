@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from ..errors import FindwellError, suggest
+from ..paths import expanded
 from ..tools.settings import Settings
 
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
@@ -15,7 +16,7 @@ _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool:
 def config_path(named: str | os.PathLike[str] | None = None) -> tuple[Path, bool]:
     """The file, and whether the person named it. The working directory is never searched."""
     if named := named or os.environ.get("FINDWELL_CONFIG"):
-        return Path(named).expanduser().absolute(), True
+        return expanded(named).absolute(), True
     from platformdirs import user_config_path
 
     return user_config_path("findwell", appauthor=False) / "config.toml", False
@@ -25,8 +26,8 @@ def load_settings(named: str | os.PathLike[str] | None = None) -> Settings:
     path, is_named = config_path(named)
     if not is_named and not path.exists():
         return Settings()
-    from ..ingest.decoding import decode
     from ..ingest.document import Unreadable
+    from ..ingest.readers.decoding import decode
 
     try:
         return _settings(tomllib.loads(decode(path.read_bytes())), path.parent)

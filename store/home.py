@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ..errors import FindwellError, UsageError
-from .files import read_json, turn, write_json
+from ..paths import is_within, resolved
+from .disk import read_json, turn, write_json
 
 FORMAT = 1
 
@@ -29,17 +30,9 @@ def default_home() -> Path:
     return user_data_path("findwell", appauthor=False)
 
 
-def absolute(path: str | os.PathLike[str]) -> str:
-    return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111  (Path's raises on "~nobody")
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
 class Home:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = Path(absolute(path or default_home()))
+        self.path = Path(resolved(path or default_home()))
         self._registry = self.path / "home.json"
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,7 +82,7 @@ class Home:
     def check(self, paths: Iterable[str | os.PathLike[str]]) -> list[str]:
         """Make the paths absolute. Each must be a folder, or a known one that is offline for now."""
         known = self.folders()
-        checked = list(dict.fromkeys(map(absolute, paths)))
+        checked = list(dict.fromkeys(map(resolved, paths)))
         for path in checked:
             if path not in known and not Path(path).is_dir():
                 problem = "is not a folder" if Path(path).exists() else "does not exist"

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from ..models.protocols import Vectors
-from .derived import Derived, is_damage
+from .files.state import Derived, is_damage
+from .files.writer import Writer
 from .home import Folder, Home
-from .matrix import Keys, Matrix, Shape, vectors_root
 from .snapshot import Snapshot
-from .writer import Writer
+from .vectors.cache import Keys, Matrix, Shape, vectors_root
 
 if TYPE_CHECKING:
-    from .vectors import VectorTable
+    from .vectors.table import VectorTable
 
 T = TypeVar("T")
 _ATTEMPTS = 4
@@ -93,7 +93,7 @@ class Index:
             return matrix
 
     def vector_table(self, fingerprint: str, dimensions: int = 0) -> "VectorTable":
-        from .vectors import VectorTable
+        from .vectors.table import VectorTable
 
         if fingerprint not in self._tables:
             self._tables[fingerprint] = VectorTable(self.vectors_folder(fingerprint), dimensions)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from ..ingest.chunk import Chunk
-from ..ingest.walk import Stamp
+from ..ingest.chunking.chunk import Chunk
+from ..ingest.walk.listing import Stamp
 
 
 def digest(text: str) -> int:

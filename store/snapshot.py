@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tantivy import Query
 
-from .catalog import Catalog, Entry
-from .derived import Derived
-from .keywords import Keywords, any_of
-from .matrix import Keys, Matrix
+from .files.catalog import Catalog, Entry
+from .files.state import Derived
+from .filters import Filters, select
+from .keywords.index import Keywords, any_of
 from .records import digest
-from .selection import Filters, select
+from .vectors.cache import Keys, Matrix
 
 
 class Selection:

@@ -14,7 +14,7 @@ from tantivy import Query
 
 from findwell import Findwell
 from findwell.models.settings import ModelSettings
-from findwell.store.table import FileTable
+from findwell.store.files.table import FileTable
 from findwell.tools import engine
 
 ROOT = Path(__file__).parent.parent

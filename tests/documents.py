@@ -10,10 +10,10 @@ from pathlib import Path
 from textwrap import wrap
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from findwell.ingest.chunk import Chunk
-from findwell.ingest.chunking import chunk_document
+from findwell.ingest.chunking.chunk import Chunk
+from findwell.ingest.chunking.chunker import chunk_document
 from findwell.ingest.document import Document
-from findwell.ingest.reading import read_file
+from findwell.ingest.readers.read_file import read_file
 from findwell.ingest.settings import ChunkSettings
 
 Sections = Sequence[tuple[str, Sequence[str]]]  # headings, each with its paragraphs

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
-from test_llm import Server, said
+from endpoints import Server, said
 
 from findwell import function_definitions
-from findwell.ingest.rules import SECRET_NAMES
+from findwell.ingest.walk.rules import SECRET_NAMES
+from findwell.server.cli.parser import build_parser
 from findwell.server.config import load_settings
-from findwell.server.parser import build_parser
 from findwell.tools.settings import Settings
 
 PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

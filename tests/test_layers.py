@@ -33,6 +33,8 @@ def test_a_layer_imports_only_those_below_it(layer):
         layer,
         "errors",
         "background",
+        "paths",
+        "text",
         "__version__",
     }
     assert own <= BELOW[layer]

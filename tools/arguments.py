@@ -7,20 +7,19 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, Strict
 
-from ..store.selection import Filters
+from ..store.filters import Filters
+from ..text import scrubbed
 
 MOST_QUERY_CHARACTERS = 4000
 MOST_HYPOTHETICALS = 16
 MOST_HITS = 50
-
-_SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 def _text(value: Any) -> Any:
     """Any text is a legal query, even half an emoji or a byte that the shell could not decode."""
     if isinstance(value, str) and len(value) > MOST_QUERY_CHARACTERS:
         raise ValueError(f"has {len(value):,} characters; shorten it to {MOST_QUERY_CHARACTERS:,} or fewer")
-    return _SURROGATES.sub(" ", value) if isinstance(value, str) else value
+    return scrubbed(value) if isinstance(value, str) else value
 
 
 def _filled(text: str) -> str:

@@ -13,24 +13,26 @@ from ..errors import FindwellError, UsageError
 from ..models.load import load_embedder, load_reranker, prepared_fingerprint, reranker_prepared
 from ..models.priority import foreground
 from ..models.protocols import Embedder
-from ..store.embedding import prune
-from ..store.home import Home, absolute, is_offline
+from ..paths import resolved
+from ..store.filters import Filters
+from ..store.home import Home, is_offline
 from ..store.index import Index
-from ..store.keeper import Keeper
-from ..store.matrix import Matrix
 from ..store.records import Passage
-from ..store.selection import Filters
 from ..store.snapshot import Snapshot
-from .citing import links_folder, printable
-from .gathering import OnDisk, on_disk
-from .hits import Request
-from .loading import Lazy
-from .ranking import Ranking, rank
-from .retrieval import Retriever
+from ..store.sync.embed import prune
+from ..store.sync.indexer import Keeper
+from ..store.vectors.cache import Matrix
+from ..text import printable
+from .citations import links_folder
+from .readiness import Lazy
+from .search.collapse import OnDisk, on_disk
+from .search.hit import Request
+from .search.pipeline import Ranking, rank
+from .search.retrieve import Retriever
 from .settings import Settings
 
 if TYPE_CHECKING:
-    from ..models.llm import PassageWriter
+    from ..models.remote.llm import PassageWriter
 
 T = TypeVar("T")
 
@@ -53,7 +55,7 @@ class Engine:
 
     @cached_property
     def _passage_writer(self) -> "PassageWriter":
-        from ..models.llm import PassageWriter
+        from ..models.remote.llm import PassageWriter
 
         return PassageWriter(self.settings.hyde)
 
@@ -102,7 +104,7 @@ class Engine:
     def refresh(self, ray: str | None = None) -> None:
         embedder: Callable[[], Embedder] | None = None
         if ray:
-            from ..models.cluster import ray_embedder
+            from ..models.remote.cluster import ray_embedder
 
             embedder = Lazy(lambda: ray_embedder(self.settings.models, ray)).get
         self.keeper.refresh(embedder)
@@ -122,7 +124,7 @@ class Engine:
         return self.reranker.is_loading and not reranker_prepared(self.settings.models)
 
     def remove(self, folder: str) -> None:
-        if (path := absolute(folder)) not in self.home.folders():
+        if (path := resolved(folder)) not in self.home.folders():
             raise UsageError(f"{printable(path)} is not an indexed folder; `findwell status` lists them.")
         self.index.writer.remove(path)
         prune(self.index, self.fingerprint(), every=True)

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..text import scrubbed
+
 # Claude Code refuses a result of over 25,000 tokens. No text costs more than a token for two bytes.
 MOST_BYTES = 50_000
 _PLAIN = (str, int, float, type(None))
@@ -85,7 +87,7 @@ def to_json(value: Any) -> Any:
 
 
 def size(value: object) -> int:
-    return len(json.dumps(to_json(value), ensure_ascii=False).encode(errors="replace"))
+    return len(scrubbed(json.dumps(to_json(value), ensure_ascii=False)).encode())
 
 
 def fitting(items: list[Any], room: int) -> int:

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import UsageError
-from ..ingest.walk import walk, why_ignored
-from ..store.home import Folder, absolute, is_offline, is_within
-from ..store.matrix import Matrix
-from ..store.selection import Filters
+from ..ingest.walk.listing import walk, why_ignored
+from ..paths import expanded, is_within, resolved
+from ..store.filters import Filters
+from ..store.home import Folder, is_offline
 from ..store.snapshot import Snapshot
-from .citing import printable
+from ..store.vectors.cache import Matrix
+from ..text import printable
 from .results import FolderStatus, SkippedFile, Status
 
 
@@ -60,15 +61,15 @@ def report(
 
 def _starts(snapshot: Snapshot, folders: Mapping[str, Folder], path: str) -> dict[str, str | None]:
     """For each folder that the path concerns, the part of it; None for all of it."""
-    given = Path(path).expanduser() if path.startswith("~/") else Path(path)
+    given = expanded(path)
     if not given.is_absolute():
         there = [Path(folder, given) for folder in folders if os.path.lexists(Path(folder, given))]
         named = [Path(entry.path) for entry in snapshot.entries(Filters(path))]
         given = next(iter(there or (named if len(named) == 1 else [])), given)
     # A link is asked about as itself, unless it leads to a folder's own place.
     for full in (
-        str(Path(absolute(given.parent), given.name)) if given.name != ".." else "",
-        absolute(given),
+        str(Path(resolved(given.parent), given.name)) if given.name != ".." else "",
+        resolved(given),
     ):
         starts = {
             folder: None if is_within(folder, full) else full

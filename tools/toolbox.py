@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import FindwellError, UsageError
+from ..store.filters import Filters
 from ..store.records import Passage
-from ..store.selection import Filters
 from ..store.snapshot import Snapshot
-from . import reading
+from ..text import printable
+from . import excerpts as reading
 from .arguments import (
     Alpha,
     FilePath,
@@ -25,14 +26,14 @@ from .arguments import (
     Types,
     filters,
 )  # fmt: skip
-from .citing import cite, printable, uri
-from .confidence import WEAK_BELOW
-from .declaration import tool
+from .citations import cite, uri
 from .engine import Engine
-from .fusion import ranks
-from .hits import Request
-from .ranking import Ranking
 from .results import MOST_BYTES, Excerpt, SearchResult, Status, fitting, size
+from .schema import tool
+from .search.calibrate import WEAK_BELOW
+from .search.fuse import ranks
+from .search.hit import Request
+from .search.pipeline import Ranking
 from .settings import Fusion
 from .status import report
 

@@ -1,1 +1,1 @@
-"""One module for each format, with one function: `read(data: bytes) -> Document`."""
+"""Files to documents. Each format has a module with one function: `read(data: bytes) -> Document`."""

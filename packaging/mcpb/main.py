@@ -2,7 +2,7 @@
 
 import sys
 
-from findwell.server.cli import main
+from findwell.server.cli.program import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -1,0 +1,89 @@
+"""A document to chunks, each of which knows its section and its place."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
+
+from ...text import BYTES_PER_TOKEN
+from ..document import Block, Document
+from ..settings import ChunkSettings
+from .boundaries import Shifts, find_cuts, text_start
+from .chunk import Chunk
+from .escapes import unescaped
+
+if TYPE_CHECKING:
+    from .semantic import Embed
+
+_DEEPEST = 6  # headings in a section's path; the outermost go first
+
+
+def _sections(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+    """The runs of blocks that may share a chunk. Headings with nothing between them stay together."""
+    run: list[Block] = []
+    for block in blocks:
+        if run and (
+            (block.page, block.place) != (run[-1].page, run[-1].place)
+            or "payload" in (block.kind, run[-1].kind)
+            or (run[-1].kind != "heading" and (block.kind == "heading" or block.headings != run[-1].headings))
+        ):
+            yield run
+            run = []
+        run.append(block)
+    if run:
+        yield run
+
+
+def _section_name(blocks: Sequence[Block], offset: int) -> str:
+    """For a chunk that covers these blocks, and starts at this offset in the first."""
+    first = blocks[0]
+    path = next((block for block in blocks if block.kind != "heading"), first).headings[-_DEEPEST:]
+    return " › ".join((*path, first.header) if first.header and offset > first.header_at else path)
+
+
+def _rows_place(sheet: str, rows: Sequence[int]) -> str:
+    span = f"row {rows[0]}" if rows[0] == rows[-1] else f"rows {rows[0]}-{rows[-1]}"
+    return f"{sheet}, {span}" if sheet else span
+
+
+def chunk_document(document: Document, settings: ChunkSettings, embed: "Embed | None" = None) -> list[Chunk]:
+    """`embed` is for the semantic method, which cuts long sections where their subject turns."""
+    shifts: Shifts | None = None
+    if settings.method == "semantic" and embed:
+        from .semantic import find_shifts
+
+        shifts = partial(find_shifts, embed=embed)
+    chunks: list[Chunk] = []
+    gap, line = "", 1
+    for blocks in _sections(document.blocks):
+        text = "".join(block.text for block in blocks)
+        starts = [0, *accumulate(len(block.text) for block in blocks)]
+        rows = [row for block in blocks for row in block.rows]
+        dates = [date for block in blocks for date in block.dates]
+        top, done = line, 0
+        cuts = find_cuts(blocks, text, settings.tokens * BYTES_PER_TOKEN, shifts)
+        for after, cut in pairwise([0, *cuts, len(text)]):
+            start = text_start(text, after)
+            if not (piece := text[start:cut].rstrip()):
+                continue
+            first = line + text.count("\n", done, start)
+            line = first + piece.count("\n")
+            gap, done = gap + text[done:start], start + len(piece)
+            index = bisect_right(starts, start) - 1
+            own = slice(first - top, line - top + 1)
+            chunks.append(
+                Chunk(
+                    text=piece,
+                    gap=gap,
+                    section=_section_name(blocks[index : bisect_left(starts, done)], start - starts[index]),
+                    lines=(first, line) if document.verbatim else None,
+                    page=blocks[0].page,
+                    place=_rows_place(blocks[0].place, rows[own]) if rows else blocks[0].place,
+                    aliases=" ".join(filter(None, (*dates[own], unescaped(piece)))),
+                )
+            )
+            gap = ""
+        gap += text[done:]
+        line += text.count("\n", done)
+    return chunks

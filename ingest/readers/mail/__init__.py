@@ -1,0 +1,3 @@
+"""Mails and mailboxes."""
+
+READERS = {"mail": (1, "eml mht mhtml"), "mbox": (1, "mbox")}

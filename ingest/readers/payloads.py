@@ -1,0 +1,51 @@
+"""Finds base64, which is no use to a search and can outweigh the text around it."""
+
+import re
+import string
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..document import Block, Document
+
+_ALPHABET = (string.ascii_letters + string.digits + "+/").encode()
+_MASK = bytes(byte in _ALPHABET for byte in range(256))
+_RUN = bytes([True]) * 60
+_CHARACTER = "[A-Za-z0-9+/]"
+_LAST_LINE = rf"\n[ \t]*(?:{_CHARACTER}+(?==)|(?:{_CHARACTER}{{4}}){{4,}}$)"
+_WRAPPED = re.compile(
+    rf"{_CHARACTER}{{60,}}(?:(?:\n[ \t]*{_CHARACTER}{{60,}})++(?:{_LAST_LINE})?)?=?=?", re.M
+)
+_SHORTEST = 256  # keys, tokens and digests are shorter, and people search for those
+
+
+def _is_base64(run: str) -> bool:
+    # Hex, gene sequences and paths use the same characters, but not all the kinds in like shares.
+    sample = run[:: len(run) // 512 + 1]
+    shares = (sum(map(kind, sample)) / len(sample) for kind in (str.isupper, str.islower))
+    return min(shares) > 0.2 and any(map(str.isdigit, sample))
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    # Searching a mask is far faster than letting the pattern try every word.
+    mask = text.encode("ascii", "replace").translate(_MASK)
+    end = 0
+    while (start := mask.find(_RUN, end)) >= 0 and (match := _WRAPPED.match(text, start)):
+        end = match.end()
+        if text.endswith(";base64,", 0, start) or (end - start >= _SHORTEST and _is_base64(match[0])):
+            yield start, end
+
+
+def _split(block: Block) -> Iterator[Block]:
+    done = 0
+    for start, end in () if block.rows else _spans(block.text):
+        yield replace(block, text=block.text[done:start], header_at=block.header_at - done)
+        yield replace(block, text="\n" * block.text.count("\n", start, end), kind="payload")
+        done = end
+    yield replace(block, text=block.text[done:], header_at=block.header_at - done) if done else block
+
+
+def set_aside(document: Document, text: str) -> Document:
+    """Make each payload a block of its own, which keeps only its line ends. `text` is the whole text."""
+    if not any(_spans(text)):
+        return document
+    return replace(document, blocks=tuple(part for block in document.blocks for part in _split(block)))

@@ -1,0 +1,1 @@
+"""Downloading a model and converting it for ONNX Runtime, once."""

@@ -1,0 +1,202 @@
+"""What each command does. Each imports what it needs itself, so that none pays for another's start."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...errors import FindwellError, UsageError
+from ...store.home import Home
+from ..config import load_settings
+
+if TYPE_CHECKING:
+    from ..api import Findwell
+
+_FILTERS = ("limit", "path", "types", "modified_after")
+
+
+def _config(options: Namespace) -> str | None:
+    return getattr(options, "config", None)
+
+
+def _open(options: Namespace, *folders: str) -> "Findwell":
+    from ..api import Findwell
+
+    return Findwell(*folders, config=_config(options))
+
+
+def _print_json(result: object) -> None:
+    from ...tools.results import to_json
+    from ..render import quoted
+
+    print(quoted(to_json(result)), flush=True)
+
+
+def _arguments(options: Namespace, *names: str) -> dict[str, Any]:
+    given = {name: value for name in names if (value := getattr(options, name)) is not None}
+    if "path" in given and os.path.lexists(given["path"]):  # a shell user means the working directory
+        given["path"] = str(Path(given["path"]).absolute())
+    return given
+
+
+def serve(options: Namespace) -> None:
+    if not options.http and (options.port is not None or options.host or options.allow_host):
+        raise UsageError("--port, --host and --allow-host go with --http; add it.")
+    settings, home = load_settings(_config(options)), Home()
+    folders = home.check(options.folders)
+    from ..mcp.serve import prepare, serve_stdio
+
+    if options.http:
+        from ..mcp.http import serve_http
+        from .parser import DEFAULT_PORT
+
+        port = DEFAULT_PORT if options.port is None else options.port
+        host = options.host or "127.0.0.1"
+        serve_http(prepare(home, folders, settings), home, host, port, options.allow_host or ())
+    else:
+        serve_stdio(prepare(home, folders, settings))
+
+
+def index(options: Namespace) -> None:
+    from .progress import with_progress
+    from .terminal import show_summary
+
+    core = _open(options, *options.folders)
+    if not options.folders and not core.engine.index.folders():
+        raise UsageError("No folder is indexed yet; name one, as in `findwell index ~/Documents`.")
+    show_summary(with_progress(core.engine, lambda: core.index(ray=options.ray)))
+
+
+def search(options: Namespace) -> None:
+    from .terminal import show_hits
+
+    arguments = _arguments(
+        options, "query", "rerank", "explain", "fusion", "alpha", "hypotheticals", *_FILTERS
+    )
+    for name, method in (("fusion", "hybrid"), ("alpha", "hybrid"), ("hypotheticals", "hyde")):
+        if name in arguments and options.method != method:
+            raise UsageError(
+                f"--{name.removesuffix('s')} goes with --method {method}; add that or leave it out."
+            )
+    if options.method in ("semantic", "keyword"):
+        tool, arguments = "search", arguments | {"mode": options.method}
+    else:
+        tool = f"{options.method}_search"
+    answer = getattr(_open(options), tool)(**arguments)
+    if options.json:
+        _print_json(answer)
+    else:
+        show_hits(answer, options.query)
+
+
+def call(options: Namespace) -> int:
+    core = _open(options)
+    named = options.tool not in (None, "-")
+    if named and options.arguments != "-":
+        _print_json(core.call(options.tool, _json_object(options.arguments)))
+        return 0
+    failed = False
+    for line in filter(str.strip, sys.stdin):
+        try:
+            request = _json_object(line.removeprefix("\ufeff"))
+            if named:
+                request = {"tool": options.tool, "arguments": request}
+            tool, arguments = request.pop("tool", None), request.pop("arguments", {})
+            if request or not isinstance(tool, str) or not isinstance(arguments, dict):
+                raise UsageError('Write each line as {"tool": "hybrid_search", "arguments": {"query": "…"}}.')
+            _print_json(core.call(tool, arguments))  # pyright: ignore[reportUnknownArgumentType]
+        except FindwellError as error:  # in its place, so that answers stay in step with requests
+            _print_json({"error": str(error)})
+            failed = True
+    return int(failed)
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise UsageError('That is not a JSON object; write it as in \'{"query": "pump seal"}\'.')
+    return value  # pyright: ignore[reportUnknownVariableType]
+
+
+def status(options: Namespace) -> None:
+    from ..render import as_text
+
+    report = _open(options).status(**_arguments(options, "path"))
+    if options.json:
+        _print_json(report)
+    else:
+        print(as_text(report))
+
+
+def remove(options: Namespace) -> None:
+    from ..render import inert
+
+    _open(options).remove(options.folder)
+    print(f"Removed {inert(options.folder)} from the index. The folder itself is untouched.")
+
+
+def compare(options: Namespace) -> None:
+    from ...tools.eval.compare import compare_methods
+    from .tables import show_comparison
+
+    comparison = compare_methods(_open(options), **_arguments(options, "query", "hypotheticals", *_FILTERS))
+    if options.json:
+        _print_json(comparison)
+    else:
+        show_comparison(comparison)
+
+
+def evaluate(options: Namespace) -> None:
+    from .eval import run_evaluation
+    from .tables import show_evaluation
+
+    evaluation = run_evaluation(options, _open(options))
+    if options.json:
+        _print_json(evaluation)
+    else:
+        show_evaluation(evaluation)
+
+
+def doctor(options: Namespace) -> int:
+    from .doctor import examine
+
+    return 0 if examine(_config(options)) else 1
+
+
+def install(options: Namespace) -> None:
+    from ..install import entries
+
+    if options.remove:
+        print(entries.uninstall(options.client))
+        return
+    config = Path(named) if (named := _config(options)) else None
+    folders = [Path(folder) for folder in Home().check(options.folders)]
+    entry = entries.snippet(options.client, folders, config)  # a wrong call fails before any download
+    if options.print:
+        print(entry)
+        return
+    from .progress import with_progress
+
+    engine = _open(options).engine
+    with_progress(engine, engine.fetch_models)
+    print(entries.install(options.client, folders, config))
+
+
+def completion(options: Namespace) -> None:
+    import shtab
+
+    from .parser import build_parser
+
+    print(shtab.complete(build_parser(shtab.FILE, shtab.DIRECTORY), options.shell))
+
+
+COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
+    "serve": serve, "index": index, "search": search, "call": call, "status": status, "remove": remove,
+    "compare": compare, "eval": evaluate, "doctor": doctor, "install": install, "completion": completion,
+}  # fmt: skip

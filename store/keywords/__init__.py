@@ -1,0 +1,1 @@
+"""The keyword index, and the analyser that turns text into its tokens."""

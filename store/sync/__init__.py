@@ -1,0 +1,1 @@
+"""Keeping the stores in step with the folders. `indexer` runs the rest."""

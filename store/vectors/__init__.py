@@ -1,0 +1,1 @@
+"""Each embedder's vectors: the table, and the flat cache that queries read."""

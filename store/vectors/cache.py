@@ -1,0 +1,122 @@
+"""A flat copy of one embedder's vectors, mapped from the disk and shared by all processes.
+
+It is derived from the LanceDB table of vectors. Up to some tens of thousands of rows, comparing
+with every one of them is quicker than any index, and a start need not wait for LanceDB's import.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...models.protocols import Vectors
+from ..disk import read_json, write_json
+
+Keys = NDArray[np.int64]
+Rows = NDArray[np.intp]
+Approximate = Callable[[Vectors, int], Keys]
+
+EXACT_ROWS = 40_000  # up to here there is no approximate index, and a filter's rows are all compared
+_BLOCK_ROWS = 16_384
+_FEW_ROWS = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """How much of the copy's two files counts. They only ever grow, so readers need no lock."""
+
+    generation: str = ""
+    dimensions: int = 0
+    rows: int = 0
+    indexed: int = 0  # the approximate index covers the rows before this one
+    trained: int = 0  # how many rows there were when its partitions were chosen
+    table_version: int = 0
+
+    @staticmethod
+    def read(folder: Path) -> "Shape":
+        """An empty shape if the copy is missing or cut short."""
+        try:
+            shape = Shape(**read_json(folder / "shape.json"))
+            keys, values = (path.stat().st_size for path in shape.files(folder))
+        except (TypeError, OSError):
+            return Shape()
+        return shape if keys >= shape.rows * 8 and values >= shape.rows * shape.dimensions * 4 else Shape()
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "shape.json", asdict(self))
+
+    def files(self, folder: Path) -> tuple[Path, Path]:
+        return folder / f"{self.generation}.keys", folder / f"{self.generation}.values"
+
+
+def vectors_root(home: Path) -> Path:
+    return home / "vectors"
+
+
+class Matrix:
+    """One unchanging view of the copy."""
+
+    def __init__(self, folder: Path, shape: Shape) -> None:
+        self.shape = shape
+        self.keys: Keys = np.empty(0, np.int64)
+        self._values: Vectors = np.empty((0, shape.dimensions), np.float32)
+        if shape.rows:
+            keys, self._file = shape.files(folder)
+            self.keys = np.fromfile(keys, np.int64, shape.rows)
+            self._values = np.asarray(
+                np.memmap(self._file, np.float32, "r", shape=(shape.rows, shape.dimensions))
+            )
+
+    @cached_property
+    def _sorted(self) -> tuple[Keys, Rows]:
+        order = np.argsort(self.keys)
+        return self.keys[order], order
+
+    def rows(self, keys: Keys) -> Rows:
+        """The row of each key, or -1 where it has no vector yet."""
+        if not self.shape.rows:
+            return np.full(len(keys), -1)
+        ordered, order = self._sorted
+        places = np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)
+        return np.where(ordered[places] == keys, order[places], -1)
+
+    def vectors(self, rows: Rows) -> Vectors:
+        if self.shape.rows <= EXACT_ROWS or len(rows) > _FEW_ROWS:
+            return self._values[rows]
+        # Touching scattered rows of a large mapping would pull most of it into this process's memory.
+        found = np.empty((len(rows), self.shape.dimensions), np.float32)
+        with self._file.open("rb", buffering=0) as file:
+            for row, vector in zip(rows.tolist(), found, strict=True):
+                file.seek(row * vector.nbytes)
+                file.readinto(vector.data)
+        return found
+
+    def nearest(
+        self, vector: Vectors, allowed: NDArray[np.bool_], wanted: int, approximate: Approximate
+    ) -> Keys:
+        """The keys of the `wanted` nearest rows among the allowed ones, nearest first."""
+        count, indexed = int(np.count_nonzero(allowed)), self.shape.indexed
+        rows = None
+        if indexed and count > EXACT_ROWS:
+            rows = self.rows(approximate(vector, 2 * wanted * len(allowed) // count))
+            rows = rows[(rows >= 0) & (rows < indexed) & allowed[rows]]
+            rows = (
+                np.concatenate([rows, indexed + np.flatnonzero(allowed[indexed:])])
+                if len(rows) >= wanted
+                else None
+            )
+        if rows is None:
+            rows = np.flatnonzero(allowed)
+        cosines = self._cosines(vector, rows)
+        best = np.argpartition(-cosines, wanted)[:wanted] if len(rows) > wanted else np.arange(len(rows))
+        return self.keys[rows[best[np.argsort(-cosines[best])]]]
+
+    def _cosines(self, vector: Vectors, rows: Rows) -> Vectors:
+        # vecdot stays on this thread, where a matrix product would wake BLAS's pool to fight the models'.
+        if 3 * len(rows) > self.shape.rows:
+            return np.vecdot(self._values, vector)[rows]
+        blocks = np.array_split(rows, len(rows) // _BLOCK_ROWS + 1)
+        return np.concatenate([np.vecdot(self.vectors(block), vector) for block in blocks])

@@ -1,0 +1,1 @@
+"""Scoring the search methods on labelled questions."""

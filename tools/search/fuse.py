@@ -1,0 +1,61 @@
+"""One order out of the two retrievers' scores."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from ..settings import Fusion
+from .hit import Hit, best_first, reordered
+
+_KEYWORD_SCALE = 0.9  # brings the two retrievers' scores to about the same spread
+_RRF_DAMPING = 60
+_CROWDING = 0.02  # off the score for each better passage of the same file
+_MOST_CROWDING = 3
+_NEIGHBOURS = 5
+
+
+def fuse(hits: Sequence[Hit], fusion: Fusion, alpha: float) -> list[Hit]:
+    hits = _with_guessed_semantics(hits) if alpha else hits
+    scores = [(1 - alpha) * _KEYWORD_SCALE * hit.keyword + alpha * (hit.semantic or 0.0) for hit in hits]
+    fused = [Hit(*hit[:3], score, None, score) for hit, score in zip(hits, scores, strict=True)]
+    return reordered(fused, _reciprocal_ranks(hits, alpha)) if fusion == "rrf" else best_first(fused)
+
+
+def _reciprocal_ranks(hits: Sequence[Hit], alpha: float) -> list[float]:
+    sides = (
+        (1 - alpha, ranks(hits, lambda hit: hit.keyword or None)),
+        (alpha, ranks(hits, lambda hit: hit.semantic)),
+    )
+    return [
+        sum(weight / (_RRF_DAMPING + rank) for weight, side in sides if (rank := side.get(hit.match.key)))
+        for hit in hits
+    ]
+
+
+def ranks(hits: Sequence[Hit], score: Callable[[Hit], float | None]) -> dict[int, int]:
+    """Each key's rank from 1, among the hits that have this score."""
+    scored = sorted((-value, hit.match.key) for hit in hits if (value := score(hit)) is not None)
+    return {key: rank for rank, key in enumerate(dict.fromkeys(key for _, key in scored), 1)}
+
+
+def spread(hits: Sequence[Hit]) -> list[Hit]:
+    """Mark down a file's second and later passages, so that they must beat other files clearly."""
+    places: dict[int, dict[int, int]] = defaultdict(dict)  # file -> key -> how many came before it
+
+    def marked_down(hit: Hit) -> Hit:
+        own = places[hit.match.file]
+        before = min(own.setdefault(hit.match.key, len(own)), _MOST_CROWDING)
+        return hit._replace(score=hit.score - _CROWDING * before) if before else hit
+
+    return best_first([marked_down(hit) for hit in hits])
+
+
+def _with_guessed_semantics(hits: Sequence[Hit]) -> Sequence[Hit]:
+    """A passage with no vector yet is taken to be as close as those that match its keywords as well."""
+    embedded = [hit for hit in hits if hit.semantic is not None]
+
+    def guess(hit: Hit) -> float:
+        alike = sorted(embedded, key=lambda other: abs(other.keyword - hit.keyword))[:_NEIGHBOURS]
+        return max(min(hit.keyword, 1.0), fmean([other.semantic or 0.0 for other in alike] or [0.0]))
+
+    return [hit._replace(semantic=guess(hit)) if hit.semantic is None else hit for hit in hits]

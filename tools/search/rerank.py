@@ -1,0 +1,68 @@
+"""The cross-encoder's second opinion on the hits that are close to the best.
+
+Its logit is blended with the fused score: in its own order it loses to no reranking on technical text.
+Its work is capped in tokens, not seconds, so that a query always gives the same result.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ...models.protocols import Reranker
+from ...store.keywords.analyser import analyse
+from ...store.records import embedded_text
+from ...text import BYTES_PER_TOKEN, LATIN_SENTENCE_END, OTHER_SENTENCE_END
+from .hit import Hit, best_first
+
+_MARGIN = 0.1  # a hit further below the best is not read
+_WEIGHT = 0.018  # of a logit, in fused score
+_WINDOW_TOKENS = 80
+# Below this keyword score, as between languages, the query's words cannot point to the right sentences.
+_BLIND = 0.2
+_BLIND_TOKENS = 256
+
+# A sentence with its closing space, or failing that a stretch of some 200 characters.
+_SENTENCE = re.compile(
+    rf".{{1,300}}?(?:{LATIN_SENTENCE_END}|{OTHER_SENTENCE_END}|\n\s*\n|\n(?=\s*[-*|#\d])|\Z)"
+    r"|.{1,200}\s|.{1,200}",
+    re.DOTALL,
+)
+
+
+def rerank(
+    hits: Sequence[Hit], query: str, shares: Mapping[str, float], reranker: Reranker, depth: int
+) -> list[Hit]:
+    """`shares` gives each stem's part in the query. Reranked hits stay above the rest."""
+    close = [hit for hit in hits[:depth] if hit.score >= hits[0].score - _MARGIN]
+    if not close:
+        return list(hits)
+    logits = reranker.score(query, [_window(hit, shares) for hit in close])
+    logits_of_rest = [min(logits)] * (len(hits) - len(close))
+    judged = [hit._replace(logit=logit) for hit, logit in zip(close, logits, strict=True)]
+    return best_first(
+        [
+            hit._replace(score=hit.score + _WEIGHT * logit)
+            for hit, logit in zip([*judged, *hits[len(close) :]], logits + logits_of_rest, strict=True)
+        ]
+    )
+
+
+def _window(hit: Hit, shares: Mapping[str, float]) -> str:
+    """The sentences that best cover the query, in their own order and under the passage's headings."""
+    passage, tokens = hit.copies[0], _BLIND_TOKENS if hit.keyword < _BLIND else _WINDOW_TOKENS
+    sentences = _SENTENCE.findall(passage.chunk.text)
+    sizes = [len(sentence.encode()) for sentence in sentences]
+    room = BYTES_PER_TOKEN * tokens
+    if sum(sizes) > room:
+        stems = [shares.keys() & analyse(sentence)[0].split() for sentence in sentences]
+        left, worth, chosen = list(range(len(sentences))), dict(shares), list[int]()
+        while left and room > 0:
+            best = max(left, key=lambda number: sum(worth[stem] for stem in sorted(stems[number])))
+            left.remove(best)
+            if sizes[best] <= room + 2 * tokens or not chosen:
+                chosen.append(best)
+                room -= sizes[best]
+                for stem in stems[best]:
+                    worth[stem] /= 2  # a word that is covered already counts for less
+        sentences = [sentences[number] for number in sorted(chosen)]
+    return embedded_text(passage.title, replace(passage.chunk, text="".join(sentences)))
