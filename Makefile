@@ -1,5 +1,7 @@
 PYTHON ?= python3
+EXTRAS ?= dev
 BIN := .venv/bin
+INSTALLED := .venv/installed-$(EXTRAS)
 DEMO := FINDWELL_HOME=.demo $(BIN)/findwell --config config.toml
 
 # These reach the shell as variables, so that quotes and dollar signs in them stay text.
@@ -9,7 +11,7 @@ export DIR Q
 
 .PHONY: demo test lint lock
 
-demo: .venv/installed
+demo: $(INSTALLED)
 	@$(DEMO) index "$$DIR"
 	@ask() { printf '\n? %s\n\n' "$$2"; $(DEMO) search --path "$$DIR" --limit "$$1" -- "$$2"; }; \
 	if [ -n "$$Q" ]; then ask 3 "$$Q"; \
@@ -19,10 +21,10 @@ demo: .venv/installed
 		ask 1 "洗濯槽はどのくらいの頻度で掃除しますか" && \
 		ask 1 "Một năm được nghỉ bao nhiêu ngày phép?"; fi
 
-test: .venv/installed
+test: $(INSTALLED)
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/installed
+lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/pyright
@@ -32,8 +34,8 @@ lock:
 	$(BIN)/pip freeze --exclude-editable | grep -Eiv '^(torch|triton|nvidia-|cuda-)' > requirements.lock
 
 # torch goes first and alone, so that a CPU build which is installed or at hand is kept.
-.venv/installed: pyproject.toml requirements.lock
+$(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check torch==2.13.0
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[$(EXTRAS)]'
 	touch $@

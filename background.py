@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -17,12 +17,32 @@ Item = TypeVar("Item")
 _NICENESS = 5
 
 _allowed: int | None = None
+_this_thread = threading.local()
 
 
-def in_background(work: Callable[[], T]) -> Future[T]:
+def in_background(work: Callable[[], T], stop: threading.Event | None = None) -> Future[T]:
+    """Once `stop` is set, the work ends at its next call of `check_stopped`."""
     future = Future[T]()
-    threading.Thread(target=_settle, args=(future, work), daemon=True).start()
+
+    def run() -> None:
+        _this_thread.stop = stop
+        _settle(future, work)
+
+    threading.Thread(target=run, daemon=True).start()
     return future
+
+
+def check_stopped() -> None:
+    """Long loops and waits call this, wherever it is safe to break off."""
+    if (stop := getattr(_this_thread, "stop", None)) and stop.is_set():
+        raise CancelledError
+
+
+def outcome(future: Future[T]) -> T:
+    """Wait for the result, but not past this thread's `stop`."""
+    while not wait([future], 0.05).done:
+        check_stopped()
+    return future.result()
 
 
 def _settle(future: Future[T], work: Callable[[], T]) -> None:

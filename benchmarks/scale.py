@@ -9,6 +9,7 @@ import random
 import re
 import resource
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 from statistics import fmean, median
 
@@ -17,7 +18,7 @@ from harness import emptied, environment, header, lay_out, median_ms, parser_for
 
 from findwell import Findwell
 from findwell.models.protocols import Embedder, Vectors
-from findwell.store.filters import Filters
+from findwell.tools.readiness import Model
 from findwell.tools.settings import Settings
 
 CHUNKS_A_FILE = 100
@@ -52,22 +53,21 @@ def build(work: Path, chunks: int, texts: list[str], mixer: Mixer) -> Findwell:
         for number in range(chunks // CHUNKS_A_FILE):
             (folder / f"{number}.md").write_text("".join(section() for _ in range(CHUNKS_A_FILE)), "utf-8")
     core = Findwell(folder, home=folder.with_name("home"), config=Settings())
-    core.engine.home.add([str(folder)])
-    core.engine.keeper.refresh(lambda: mixer)
+    core._core.readiness.embedder = Model(lambda: mixer, lambda: True)
+    core.index()
     return core
 
 
 def recall(core: Findwell, queries: Sequence[str]) -> float:
     """Of the ten nearest, against comparing with every vector."""
-    matrix, embedder = core.engine.matrix(), core.engine.embedder.get()
+    matrix, embedder = core._core.index.read(lambda view: view.vectors), core._core.readiness.embedder.get()
     allowed = np.ones(len(matrix.keys), np.bool_)
-
-    def approximate(vector: Vectors, wanted: int) -> np.ndarray:
-        return core.engine.index.approximate(embedder.fingerprint, vector, wanted)
+    exact = copy(matrix)
+    exact.approximate = lambda *_: matrix.keys[:0]
 
     def share(vector: Vectors) -> float:
-        found = matrix.nearest(vector, allowed, Settings().search.candidates, approximate)[:10]
-        return len({*found} & {*matrix.nearest(vector, allowed, 10, lambda *_: found[:0])}) / 10
+        found = matrix.nearest(vector, allowed, Settings().search.candidates)[:10]
+        return len({*found} & {*exact.nearest(vector, allowed, 10)}) / 10
 
     return fmean(share(embedder.embed_query(query)) for query in queries)
 
@@ -77,11 +77,14 @@ def search_at_sizes(work: Path, sizes: Sequence[int]) -> None:
     queries = [question.text for question in questions[:100]]
     real = Findwell(folder, home=work / "scifact/home", config=Settings())
     real.index()
-    found = real.engine.read(lambda view: view.keywords.one_of_each(view.select(Filters()).keys.tolist()))
+    found = real._core.index.read(lambda view: view.keywords.one_of_each(view.select().keys.tolist()))
     found.sort(key=lambda passage: passage.key)
-    matrix = real.engine.matrix()
+    matrix = real._core.index.read(lambda view: view.vectors)
     vectors = matrix.vectors(matrix.rows(np.array([passage.key for passage in found])))
-    mixer, texts = Mixer(real.engine.embedder.get(), vectors), [passage.chunk.text for passage in found]
+    mixer, texts = (
+        Mixer(real._core.readiness.embedder.get(), vectors),
+        [passage.chunk.text for passage in found],
+    )
     header(
         "Chunks", "Building, s", "Its peak MB", "Hybrid, ms", "Keyword", "Semantic", "Server MB", "Recall@10"
     )
@@ -89,7 +92,7 @@ def search_at_sizes(work: Path, sizes: Sequence[int]) -> None:
         spent = seconds(build, work, size, texts, mixer)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
         core = build(work, size, texts, mixer)
-        with serving(environment(core.engine.home.path)) as server:
+        with serving(environment(core._core.home.path)) as server:
             for query in queries[50:]:
                 server.call("hybrid_search", query=query)
             times = [
@@ -128,7 +131,7 @@ def start_on_unchanged(work: Path, files: int) -> None:
     row("First indexing", f"{first:.1f}")
     jobs = {
         "A bare walk that stats them": bare_walk,
-        "Finding them unchanged": core.engine.keeper._scan_all,
+        "Finding them unchanged": core.index,
         "The whole of `findwell index`": lambda: run(env, "index", folder),
     }
     for name, job in jobs.items():

@@ -1,22 +1,28 @@
 """The Python interface: the tools, with the commands that index and forget folders."""
 
-import os
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from ..errors import UsageError, suggest
+from ..paths import PathName
 from ..store.home import Home
-from ..tools.engine import Engine
-from ..tools.results import Excerpt, SearchResult, Status
-from ..tools.schema import TOOLS, Json
+from ..tools.core import Core
+from ..tools.results import Status
+from ..tools.schema import Json
 from ..tools.settings import Settings
-from ..tools.toolbox import Toolbox
+from ..tools.toolbox import TOOLS, Toolbox
 from .config import load_settings
 
 P = ParamSpec("P")
 R = TypeVar("R")
-PathName = str | os.PathLike[str]
+
+
+def open_core(
+    *folders: PathName, home: PathName | None = None, config: PathName | Settings | None = None
+) -> Core:
+    settings = config if isinstance(config, Settings) else load_settings(config)
+    opened = Home(home)
+    return Core(opened, opened.check(folders), settings)
 
 
 class Findwell(Toolbox):
@@ -25,34 +31,23 @@ class Findwell(Toolbox):
     def __init__(
         self, *folders: PathName, home: PathName | None = None, config: PathName | Settings | None = None
     ) -> None:
-        settings = config if isinstance(config, Settings) else load_settings(config)
-        opened = Home(home)
-        self._folders = opened.check(folders)
-        super().__init__(Engine(opened, self._folders, settings))
+        super().__init__(open_core(*folders, home=home, config=config))
 
     def index(self, *, ray: str | None = None) -> Status:
         """Bring the folders up to date, and return once every vector is stored."""
-        self.engine.home.add(self._folders)
-        self.engine.refresh(ray)
+        self._core.indexing.once(ray)
         return self.status()
 
     def watch(self) -> None:
         """Return at once, and keep the folders up to date in the background until `close`."""
-        self.engine.home.add(self._folders)
-        self.engine.watch()
+        self._core.indexing.watch()
 
     def remove(self, folder: PathName) -> None:
         """Forget a folder and delete its text from the index. The folder itself is not touched."""
-        self.engine.remove(os.fspath(folder))
-
-    def call(self, tool: str, arguments: Mapping[str, Any]) -> SearchResult | Excerpt | Status:
-        """Run a tool by name, as a model asks for it."""
-        if tool not in TOOLS:
-            raise UsageError(f"There is no tool {tool!r}; {suggest(tool, [*TOOLS])}")
-        return TOOLS[tool].method(self, **TOOLS[tool].check(arguments))
+        self._core.indexing.remove(folder)
 
     def close(self) -> None:
-        self.engine.keeper.stop()
+        self._core.indexing.stop()
 
     def __enter__(self) -> Self:
         return self
@@ -68,9 +63,8 @@ def _threaded(
     async def run(self: "AsyncFindwell", /, *arguments: P.args, **named: P.kwargs) -> R:
         from anyio import to_thread
 
-        return await to_thread.run_sync(
-            partial(method, self.blocking, *arguments, **named), abandon_on_cancel=True
-        )
+        call = partial(method, self._blocking, *arguments, **named)  # pyright: ignore[reportPrivateUsage]
+        return await to_thread.run_sync(call, abandon_on_cancel=True)
 
     return run
 
@@ -81,7 +75,7 @@ class AsyncFindwell:
     def __init__(
         self, *folders: PathName, home: PathName | None = None, config: PathName | Settings | None = None
     ) -> None:
-        self.blocking = Findwell(*folders, home=home, config=config)
+        self._blocking = Findwell(*folders, home=home, config=config)
 
     hybrid_search = _threaded(Findwell.hybrid_search)
     search = _threaded(Findwell.search)

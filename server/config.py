@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from ..errors import FindwellError, suggest
-from ..paths import expanded
+from ..paths import PathName, expanded
 from ..tools.settings import Settings
 
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
 
-def config_path(named: str | os.PathLike[str] | None = None) -> tuple[Path, bool]:
+def config_path(named: PathName | None = None) -> tuple[Path, bool]:
     """The file, and whether the person named it. The working directory is never searched."""
     if named := named or os.environ.get("FINDWELL_CONFIG"):
         return expanded(named).absolute(), True
@@ -22,7 +22,7 @@ def config_path(named: str | os.PathLike[str] | None = None) -> tuple[Path, bool
     return user_config_path("findwell", appauthor=False) / "config.toml", False
 
 
-def load_settings(named: str | os.PathLike[str] | None = None) -> Settings:
+def load_settings(named: PathName | None = None) -> Settings:
     path, is_named = config_path(named)
     if not is_named and not path.exists():
         return Settings()

@@ -4,9 +4,11 @@ import json
 import os
 import time
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from ..background import check_stopped
 
 
 def read_json(path: Path) -> Any:
@@ -35,16 +37,25 @@ def write_json(path: Path, value: object) -> None:
 
 
 @contextmanager
-def turn(path: Path) -> Generator[None]:
+def locked(path: Path) -> Generator[None]:
     """Hold a lock against other threads and processes. The system frees it when its holder dies.
 
-    Whoever waits holds a second lock, the queue, so a busy writer cannot take turn after turn.
+    Whoever waits holds a second lock, the queue, so a busy writer cannot take the lock again and again.
     """
     from filelock import FileLock
 
-    lock = FileLock(path)
-    with FileLock(f"{path}.queue").acquire(poll_interval=0.01):
-        lock.acquire(poll_interval=0.01)
+    def acquired(lock: FileLock) -> FileLock:
+        while True:
+            check_stopped()
+            with suppress(TimeoutError):
+                lock.acquire(timeout=0.05, poll_interval=0.01)
+                return lock
+
+    queue = acquired(FileLock(f"{path}.queue"))
+    try:
+        lock = acquired(FileLock(path))
+    finally:
+        queue.release()
     try:
         yield
     finally:

@@ -21,6 +21,9 @@ class Filters:
         return bool(self.path or self.types or self.modified_after is not None)
 
 
+EVERYTHING = Filters()
+
+
 def select(catalog: Catalog, folders: Sequence[str], filters: Filters) -> list[Entry]:
     entries = _named(catalog, folders, filters.path) if filters.path else _all(catalog, folders)
     return [

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ..errors import FindwellError, UsageError
-from ..paths import is_within, resolved
-from .disk import read_json, turn, write_json
+from ..paths import PathName, is_within, resolved
+from .disk import locked, read_json, write_json
 
 FORMAT = 1
 
@@ -31,7 +31,7 @@ def default_home() -> Path:
 
 
 class Home:
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, path: PathName | None = None) -> None:
         self.path = Path(resolved(path or default_home()))
         self._registry = self.path / "home.json"
         try:
@@ -58,7 +58,7 @@ class Home:
     def lock(self, name: str) -> AbstractContextManager[None]:
         """Nest locks only in this order: a folder's own, "embed", "write"."""
         (self.path / "locks").mkdir(exist_ok=True)
-        return turn(self.path / "locks" / name)
+        return locked(self.path / "locks" / name)
 
     def folders(self) -> dict[str, Folder]:
         try:
@@ -79,7 +79,7 @@ class Home:
         listed = {path: asdict(folder) for path, folder in sorted(folders.items())}
         write_json(self._registry, {"format": FORMAT, "folders": listed})
 
-    def check(self, paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    def check(self, paths: Iterable[PathName]) -> list[str]:
         """Make the paths absolute. Each must be a folder, or a known one that is offline for now."""
         known = self.folders()
         checked = list(dict.fromkeys(map(resolved, paths)))

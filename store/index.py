@@ -3,6 +3,8 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -24,11 +26,11 @@ _log = logging.getLogger(__name__)
 
 
 class Index:
-    def __init__(self, home: Home, folders: Sequence[str] = ()) -> None:
-        """With no `folders`, every indexed folder is served."""
-        self.home = home
+    def __init__(self, home: Home, folders: Sequence[str], fingerprint: Callable[[], str | None]) -> None:
+        """With no `folders`, every indexed folder is served. `fingerprint` names the embedder in use."""
+        self.home, self.fingerprint = home, fingerprint
         self.writer = Writer(home)
-        self._named = list(folders)
+        self.named = list(folders)
         self._lock = threading.RLock()
         self._snapshot: Snapshot | None = None
         self._matrices: dict[str, Matrix] = {}
@@ -38,7 +40,7 @@ class Index:
         return {
             path: folder
             for path, folder in self.home.folders().items()
-            if path in self._named or not self._named
+            if path in self.named or not self.named
         }
 
     def read(self, work: Callable[[Snapshot], T]) -> T:
@@ -62,15 +64,16 @@ class Index:
         return work(self._open(Derived.read(self.home.path) or self.writer.repair()))
 
     def _open(self, state: Derived) -> Snapshot:
-        folders = list(self.folders())
+        folders, vectors = self.folders(), self.matrix(self.fingerprint())
         with self._lock:
-            if (last := self._snapshot) and last.state == state and last.folders == folders:
-                return last
-            snapshot = Snapshot(self.home.path, state, folders)
-            if (
-                not state.dirty
-                and len(snapshot.keywords) != state.chunks
-                and Derived.read(self.home.path) == state
+            if (last := self._snapshot) and last.state == state and [*last.folders] == [*folders]:
+                return replace(last, folders=folders, vectors=vectors)
+            snapshot = Snapshot.open(self.home.path, state, folders, vectors)
+            if (latest := Derived.read(self.home.path)) and latest != state:
+                return self._open(latest)
+            if not state.dirty and (len(snapshot.keywords), snapshot.keywords.opstamp) != (
+                state.chunks,
+                state.opstamp,
             ):
                 raise ValueError("the keyword index has lost passages")
             self._snapshot = snapshot
@@ -85,10 +88,11 @@ class Index:
         with self._lock:
             shape = Shape.read(folder) if fingerprint else Shape()
             if not (matrix := self._matrices.get(folder.name)) or matrix.shape != shape:
+                approximate = partial(self._approximate, folder.name)
                 try:
-                    matrix = Matrix(folder, shape)
+                    matrix = Matrix(folder, shape, approximate)
                 except FileNotFoundError:  # just replaced by a new generation
-                    matrix = Matrix(folder, Shape.read(folder))
+                    matrix = Matrix(folder, Shape.read(folder), approximate)
                 self._matrices[folder.name] = matrix
             return matrix
 
@@ -99,7 +103,7 @@ class Index:
             self._tables[fingerprint] = VectorTable(self.vectors_folder(fingerprint), dimensions)
         return self._tables[fingerprint]
 
-    def approximate(self, fingerprint: str, vector: Vectors, wanted: int) -> Keys:
+    def _approximate(self, fingerprint: str, vector: Vectors, wanted: int) -> Keys:
         """No keys if another process has just deleted the version in use; the caller then compares all."""
         try:
             return self.vector_table(fingerprint).nearest(vector, wanted)

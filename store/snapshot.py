@@ -1,26 +1,26 @@
 """What one query reads: the passages of the served folders as of one commit, and their vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tantivy import Query
 
 from .files.catalog import Catalog, Entry
 from .files.state import Derived
-from .filters import Filters, select
-from .keywords.index import Keywords, any_of
-from .records import digest
+from .filters import EVERYTHING, Filters, select
+from .home import Folder
+from .keywords.index import Keywords, Scope
 from .vectors.cache import Keys, Matrix
 
 
 class Selection:
     """The passages that a query may return."""
 
-    def __init__(self, within: Query | None, keys: Keys) -> None:
-        self.within = within  # None when that is every passage in the index
+    def __init__(self, within: Scope, keys: Keys) -> None:
+        self.within = within
         self.keys = keys  # of the most recently changed files first
         self._covered: tuple[Matrix, NDArray[np.bool_], Keys] | None = None
 
@@ -47,25 +47,35 @@ class Selection:
         return self.keys[order], order
 
 
+@dataclass(frozen=True, slots=True)
 class Snapshot:
-    def __init__(self, home: Path, state: Derived, folders: Sequence[str]) -> None:
-        self.state, self.folders = state, folders
-        self.keywords = Keywords(state.keywords(home))
-        self.catalog = Catalog(state.catalog(home))
-        served = any_of("folder", [digest(folder) for folder in folders])
-        self.scope = None if self.keywords.matching(served) == len(self.keywords) else served
-        self._selections: dict[Filters, Selection] = {}
+    """Later commits change nothing in it, so the parts of an answer always agree."""
+
+    state: Derived
+    folders: Mapping[str, Folder]  # the served ones
+    keywords: Keywords
+    catalog: Catalog
+    scope: Scope
+    vectors: Matrix
+    _selections: dict[Filters, Selection] = field(default_factory=dict[Filters, Selection])
+
+    @staticmethod
+    def open(home: Path, state: Derived, folders: Mapping[str, Folder], vectors: Matrix) -> "Snapshot":
+        keywords = Keywords(state.keywords(home))
+        # tantivy is written last, so if it is ahead of the state, the catalog has that commit too.
+        catalog = Catalog(state.catalog(home), state.commits + (keywords.opstamp != state.opstamp))
+        return Snapshot(state, folders, keywords, catalog, keywords.in_folders(folders), vectors)
 
     def entries(self, filters: Filters) -> list[Entry]:
         """Each selected file once."""
-        return list({entry.id: entry for entry in select(self.catalog, self.folders, filters)}.values())
+        return list({entry.id: entry for entry in select(self.catalog, [*self.folders], filters)}.values())
 
-    def select(self, filters: Filters) -> Selection:
+    def select(self, filters: Filters = EVERYTHING) -> Selection:
         if not (selection := self._selections.get(filters)):
             if len(self._selections) >= 8:
-                self._selections = {}
+                self._selections.clear()
             files = [entry.id for entry in self.entries(filters)] if filters else None
-            within = self.scope if files is None else any_of("file", files)
-            keys = np.frombuffer(self.catalog.keys(self.folders, files), np.int64)
+            within = self.scope if files is None else self.keywords.in_files(files)
+            keys = np.frombuffer(self.catalog.keys([*self.folders], files), np.int64)
             selection = self._selections[filters] = Selection(within, keys)
         return selection

@@ -10,16 +10,34 @@ from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
-from tantivy import Query
 
 from findwell import Findwell
 from findwell.models.settings import ModelSettings
 from findwell.store.files.table import FileTable
-from findwell.tools import engine
+from findwell.store.filters import EVERYTHING
+from findwell.store.sync.indexer import Indexer
+from findwell.tools import readiness
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 PROGRAM = [sys.executable, "-P", "-m", "findwell"]
+
+
+# With --strict-skips, as in CI, a test may be skipped for these reasons alone.
+EXPECTED_SKIPS = ["this machine has a GPU", *["../shared"] * (not (SHARED / "data").is_dir())]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--strict-skips", action="store_true", help="fail on a skip that is not expected")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    is_strict = item.config.getoption("--strict-skips")
+    if is_strict and report.skipped and not any(reason in str(report.longrepr) for reason in EXPECTED_SKIPS):
+        report.outcome, report.longrepr = "failed", f"Unexpected skip: {report.longrepr}"
+    return report
 
 
 @pytest.fixture
@@ -30,8 +48,8 @@ def anyio_backend():
 @pytest.fixture(scope="session", autouse=True)
 def _load_each_model_once():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine, "load_embedder", cache(engine.load_embedder))
-        patch.setattr(engine, "load_reranker", cache(engine.load_reranker))
+        patch.setattr(readiness, "load_embedder", cache(readiness.load_embedder))
+        patch.setattr(readiness, "load_reranker", cache(readiness.load_reranker))
         yield
 
 
@@ -108,10 +126,21 @@ def desk(tmp_path, monkeypatch):
         yield desk
 
 
-def scan(core):
-    core.engine.home.add(core._folders)
-    core.engine.keeper._scan_all()
-    return core
+def scan(files, paths=None):
+    """Read the folders, or only these paths, on this thread and with no vector made."""
+    core = files._core
+    if not hasattr(files, "_indexer"):
+        settings, ready = core.settings, core.readiness
+        files._indexer = Indexer(
+            core.index, settings.chunking, settings.reading, ready.embedder.get, ready.progress, watch=False
+        )
+    core.home.add(core.index.named)
+    files._indexer.scan_some(paths) if paths else files._indexer.scan_all()
+    return files
+
+
+def snapshot(files):
+    return files._core.index.read(lambda view: view)
 
 
 def names(answer):
@@ -133,19 +162,21 @@ def eventually(condition, seconds=60):
 
 def passages(core):
     """All that the keyword index holds for the served folders."""
-    found = core.engine.read(lambda view: view.keywords.find(view.scope or Query.all_query(), limit=100_000))
+    view = snapshot(core)
+    found = [each for entry in view.entries(EVERYTHING) for each in view.keywords.of_file(entry.id, 100_000)]
+    assert view.scope or len(found) == len(view.keywords)
     return sorted((each.path, each.ordinal, each.id, each.chunk) for each in found)
 
 
 def assert_whole(core):
     """The table, the catalog, the keyword index and the vectors all tell the same story, once each."""
-    records = list(FileTable(core.engine.home.path).records())
+    records = list(FileTable(core._core.home.path).records())
     assert len({record.path for record in records}) == len(records)
     stored = [each for record in records for each in record.passages()]
     assert passages(core) == sorted((p.path, p.ordinal, p.id, replace(p.chunk, aliases="")) for p in stored)
-    assert core.engine.read(lambda view: view.catalog.revisions()) == {r.id: r.revision for r in records}
-    copied = core.engine.matrix().keys.tolist()
-    table = core.engine.index.vector_table(core.engine.fingerprint())._table
+    assert core._core.index.read(lambda view: view.catalog.revisions()) == {r.id: r.revision for r in records}
+    copied = core._core.index.read(lambda view: view.vectors).keys.tolist()
+    table = core._core.index.vector_table(core._core.index.fingerprint())._table
     assert sorted(table.to_arrow()["key"].to_pylist()) == sorted(copied) == sorted(set(copied))
     assert {each.key for each in stored} <= set(copied)
 
@@ -153,7 +184,7 @@ def assert_whole(core):
 @pytest.fixture
 def embedded(monkeypatch):
     """Every passage that the real default embedder is given from now on."""
-    embedder, texts = engine.load_embedder(ModelSettings()), []
+    embedder, texts = readiness.load_embedder(ModelSettings()), []
     real = type(embedder).embed_passages
     monkeypatch.setattr(
         type(embedder), "embed_passages", lambda self, batch: texts.extend(batch) or real(self, batch)

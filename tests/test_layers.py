@@ -1,10 +1,16 @@
 """Imports run one way, and only `server` knows MCP or a terminal."""
 
 import ast
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
+from itertools import chain
 
 import pytest
 from conftest import ROOT
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 BELOW = {
     "server": {"tools", "store", "ingest", "models"},
@@ -13,6 +19,7 @@ BELOW = {
     "ingest": set(),
     "models": set(),
 }
+SOURCES = [path for layer in BELOW for path in (ROOT / layer).rglob("*.py")]
 OUTWARD = {"mcp", "mcp_types", "rich", "uvicorn", "starlette"}
 
 
@@ -39,3 +46,30 @@ def test_a_layer_imports_only_those_below_it(layer):
     }
     assert own <= BELOW[layer]
     assert bool({name[0] for name in names} & OUTWARD) == (layer == "server")
+
+
+def test_only_the_store_builds_tantivy_queries():
+    users = {
+        path.relative_to(ROOT).parts[0]
+        for path in SOURCES
+        if any(name.startswith("tantivy") for name in imports_of(path))
+    }
+    assert users == {"store"}
+
+
+def test_every_package_and_every_import_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    folders = {".".join(("findwell", *path.relative_to(ROOT).parts[:-1])) for path in SOURCES}
+    assert set(project["tool"]["setuptools"]["packages"]) == {"findwell", *folders}
+    extras = [names for extra, names in project["project"]["optional-dependencies"].items() if extra != "dev"]
+    declared = {
+        canonicalize_name(Requirement(each).name)
+        for each in chain(project["project"]["dependencies"], *extras)
+    }
+    imported = {name.partition(".")[0] for path in SOURCES for name in imports_of(path)}
+    providers = packages_distributions()
+    assert {
+        name
+        for name in imported - sys.stdlib_module_names - {"findwell"}
+        if not declared & set(map(canonicalize_name, providers.get(name, [name])))
+    } == set()

@@ -4,11 +4,11 @@ import json
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
+
+from conftest import ROOT
 
 from findwell import __version__
 
-ROOT = Path(__file__).parent.parent
 BUNDLE = ROOT / "packaging/mcpb"
 LISTING = json.loads((ROOT / "server.json").read_text("utf-8"))
 MANIFEST = json.loads((BUNDLE / "manifest.json").read_text("utf-8"))

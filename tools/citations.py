@@ -75,7 +75,7 @@ def cite(rank: int, hit: Hit, home: Path) -> Result:
         citation=citation(path, chunk),
         uri=uri(path, chunk),
         text=chunk.text,
-        score=round(hit.score, 4),
+        score=round(hit.confidence, 4),
         stale=hit.stale,
         also_in=[openable(other, home) for other in others[:MOST_COPIES]],
     )

@@ -1,7 +1,7 @@
 """More text around a hit. It comes from the index, never from the disk, so no path can lead elsewhere."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +10,12 @@ from ..ingest.chunking.chunk import Chunk
 from ..paths import resolved
 from ..store.files.catalog import Entry
 from ..store.filters import Filters, comparable
-from ..store.keywords.index import any_of, between
 from ..store.records import Passage, digest
 from ..store.snapshot import Snapshot
 from ..text import printable
 from .citations import citation, openable, path_of, public_id, uri
+from .freshness import Freshness, OnDisk
 from .results import MOST_BYTES, Excerpt, fitting
-from .search.collapse import OnDisk
 
 _AROUND = 2  # chunks on each side of a hit
 _FROM_THE_START = 8
@@ -25,24 +24,24 @@ _MOST_CHUNKS = 400
 
 def by_id(snapshot: Snapshot, public: str) -> Passage:
     if re.fullmatch("[0-7][0-9a-f]{15}", public) and (
-        found := snapshot.keywords.find(any_of("id", [int(public, 16)]), snapshot.scope, limit=1)
+        found := snapshot.keywords.by_id(int(public, 16), snapshot.scope)
     ):
-        return found[0]
+        return found
     raise UsageError("No passage has that id, perhaps because its file has changed; search again.")
 
 
 def around(snapshot: Snapshot, public: str) -> list[Passage]:
     passage = by_id(snapshot, public)
-    near = between("ordinal", passage.ordinal - _AROUND, passage.ordinal + _AROUND)
-    return snapshot.keywords.find(any_of("file", [digest(passage.path)]), near, limit=_MOST_CHUNKS)
+    near = passage.ordinal - _AROUND, passage.ordinal + _AROUND
+    return snapshot.keywords.of_file(digest(passage.path), _MOST_CHUNKS, near)
 
 
 def within(
     snapshot: Snapshot, path: str, lines: tuple[int, int] | None, page: int | None, *, whole: bool = False
 ) -> list[Passage]:
     entry = _one_file(snapshot, path)
-    file, name = any_of("file", [entry.id]), printable(Path(entry.path).name)
-    opening = snapshot.keywords.find(file, limit=_MOST_CHUNKS if whole else _FROM_THE_START)
+    name = printable(Path(entry.path).name)
+    opening = snapshot.keywords.of_file(entry.id, _MOST_CHUNKS if whole else _FROM_THE_START)
     if not opening:
         raise UsageError(f"{name} has no indexed text: {entry.reason or 'it is empty'}.")
     if not (lines or page):
@@ -52,9 +51,7 @@ def within(
             f"{name} has no {'lines' if lines else 'pages'}; read by a hit's `id`, or by `path` alone."
         )
     first, last = lines or (min(page or 0, 2**53),) * 2
-    found = snapshot.keywords.find(
-        file, between("last", first, None), between("first", None, last), limit=_MOST_CHUNKS
-    )
+    found = snapshot.keywords.of_file(entry.id, _MOST_CHUNKS, span=(first, last))
     if not found:
         raise UsageError(f"{name} has no text {f'in lines {first}-{last}' if lines else f'on page {page}'}.")
     return found
@@ -64,10 +61,10 @@ def excerpt(
     snapshot: Snapshot,
     passages: Sequence[Passage],
     lines: tuple[int, int] | None,
-    check: Callable[[Passage], OnDisk],
+    freshness: Freshness,
     home: Path,
 ) -> Excerpt:
-    path, state = passages[0].path, check(passages[0])
+    path, state = passages[0].path, freshness.check(passages[0], snapshot.folders)
     if state is OnDisk.DELETED:
         raise UsageError(f"{printable(Path(path).name)} has been deleted; search again.")
     count = max(1, fitting([each.chunk.gap + each.chunk.text for each in passages], MOST_BYTES - 4000))
@@ -76,9 +73,7 @@ def excerpt(
     joined = _join([passage.chunk for passage in passages[:count]], lines)
 
     def neighbour(low: int, high: int, end: int) -> str | None:
-        found = snapshot.keywords.find(
-            any_of("file", [digest(path)]), between("ordinal", low, high), limit=_AROUND + 1
-        )
+        found = snapshot.keywords.of_file(digest(path), _AROUND + 1, (low, high))
         return public_id(found[end].id) if found else None
 
     return Excerpt(

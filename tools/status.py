@@ -12,19 +12,13 @@ from ..paths import expanded, is_within, resolved
 from ..store.filters import Filters
 from ..store.home import Folder, is_offline
 from ..store.snapshot import Snapshot
-from ..store.vectors.cache import Matrix
+from ..store.sync.progress import Progress
 from ..text import printable
 from .results import FolderStatus, SkippedFile, Status
 
 
-def report(
-    snapshot: Snapshot,
-    folders: Mapping[str, Folder],
-    matrix: Matrix,
-    unread: Mapping[str, int],
-    home: str,
-    path: str,
-) -> Status:
+def report(snapshot: Snapshot, progress: Progress, home: str, path: str) -> Status:
+    folders, matrix = snapshot.folders, snapshot.vectors
     starts: Mapping[str, str | None] = _starts(snapshot, folders, path) if path else dict.fromkeys(folders)
     listed: list[FolderStatus] = []
     skipped: dict[str, str] = {}
@@ -53,7 +47,7 @@ def report(
                 files=sum(1 for entry in entries if entry.chunks or not entry.reason),
                 ignored=ignored,
                 chunks=len(keys),
-                pending=int(np.count_nonzero(matrix.rows(np.sort(keys)) < 0)) + unread.get(folder, 0),
+                pending=int(np.count_nonzero(matrix.rows(np.sort(keys)) < 0)) + progress.unread(folder),
             )
         )
     return Status(listed, [SkippedFile(printable(each), why) for each, why in sorted(skipped.items())], notes)

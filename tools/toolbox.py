@@ -1,17 +1,13 @@
 """The five tools. Their docstrings are what an agent reads to choose among them."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from ..errors import FindwellError, UsageError
-from ..store.filters import Filters
+from ..errors import FindwellError, UsageError, suggest
 from ..store.records import Passage
 from ..store.snapshot import Snapshot
-from ..text import printable
-from . import excerpts as reading
+from . import excerpts
 from .arguments import (
     Alpha,
     FilePath,
@@ -26,21 +22,26 @@ from .arguments import (
     Types,
     filters,
 )  # fmt: skip
-from .citations import cite, uri
-from .engine import Engine
+from .citations import cite
+from .core import Core
+from .notes import destinations, index_notes
 from .results import MOST_BYTES, Excerpt, SearchResult, Status, fitting, size
-from .schema import tool
+from .schema import TOOLS, tool
 from .search.calibrate import WEAK_BELOW
 from .search.fuse import ranks
 from .search.hit import Request
 from .search.pipeline import Ranking
-from .settings import Fusion
+from .settings import Fusion, SearchSettings
 from .status import report
+
+__all__ = ["TOOLS", "Toolbox"]  # defining the class is what fills TOOLS
+
+T = TypeVar("T")
 
 
 class Toolbox:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, core: Core, search: SearchSettings | None = None) -> None:
+        self._core, self._search = core, search or core.settings.search
 
     @tool
     def hybrid_search(
@@ -58,7 +59,7 @@ class Toolbox:
     ) -> SearchResult:
         """Search the user's files by keywords and meaning. Try this first. Ask a full question in any
         language; "quotes" favour a phrase. `weak` means that probably nothing answers."""
-        settings = self.engine.settings.search
+        settings = self._search
         settings = replace(
             settings, fusion=fusion or settings.fusion, alpha=settings.alpha if alpha is None else alpha
         )
@@ -89,8 +90,8 @@ class Toolbox:
                 else "`query` is empty; give the words to search for"
             )
             raise UsageError(f"{problem}.")
-        settings = replace(self.engine.settings.search, fusion="score", alpha=float(mode == "semantic"))
-        example = self.engine.read(lambda snapshot: reading.by_id(snapshot, like)) if like else None
+        settings = replace(self._search, fusion="score", alpha=float(mode == "semantic"))
+        example = self._read(lambda snapshot: excerpts.by_id(snapshot, like)) if like else None
         request = Request(query, settings, limit, rerank, filters(path, types, modified_after), like=example)
         return self._answer(request, explain)
 
@@ -112,11 +113,11 @@ class Toolbox:
         passages, notes = [text for text in hypotheticals or () if text.strip()], list[str]()
         if not passages:
             try:
-                passages = self.engine.imagine(query)
+                passages = self._core.hyde.write(query)
             except FindwellError as error:
                 notes.append(f"Ran hybrid_search instead. {error}")
         narrowed = filters(path, types, modified_after)
-        request = Request(query, self.engine.settings.search, limit, rerank, narrowed, tuple(passages))
+        request = Request(query, self._search, limit, rerank, narrowed, tuple(passages))
         return self._answer(request, explain, *notes)
 
     @tool
@@ -128,18 +129,17 @@ class Toolbox:
         if bool(id) == bool(path) or (id and (lines or page)) or (lines and page):
             raise UsageError("Give either a hit's `id`, or a `path` with `lines`, with `page` or alone.")
         if id:
-            return self._excerpt(lambda snapshot: reading.around(snapshot, id))
-        return self._excerpt(lambda snapshot: reading.within(snapshot, path, lines, page), lines)
+            return self._excerpt(lambda snapshot: excerpts.around(snapshot, id))
+        return self._excerpt(lambda snapshot: excerpts.within(snapshot, path, lines, page), lines)
 
     @tool
     def status(self, path: FilePath = "") -> Status:
         """List the folders, indexing progress and skipped files. With `path`: why is that not found?"""
-        engine = self.engine
+        core, progress = self._core, self._core.readiness.progress
 
         def work(snapshot: Snapshot) -> Status:
-            home, unread = str(engine.home.path), engine.keeper.unread()
-            own = report(snapshot, engine.index.folders(), engine.matrix(), unread, home, path)
-            notes = [*own.notes, *engine.notes(snapshot), *engine.destinations()]
+            own = report(snapshot, progress, str(core.home.path), path)
+            notes = [*own.notes, *index_notes(snapshot, progress), *destinations(core.settings)]
             count = fitting(own.skipped, MOST_BYTES - size(own.folders) - size(notes) - 200)
             if count < len(own.skipped):
                 notes.append(
@@ -147,33 +147,28 @@ class Toolbox:
                 )
             return Status(own.folders, own.skipped[:count], notes)
 
-        return engine.read(work)
+        return self._read(work)
 
-    def documents(self, after: str, most: int) -> list[tuple[str, str]]:
-        """The URI and name of each indexed file, in the order of the URIs, from just past `after`."""
-        entries = self.engine.read(lambda snapshot: snapshot.entries(Filters()))
-        listed = sorted(
-            (own, entry.path) for entry in entries if entry.chunks and (own := uri(entry.path)) > after
-        )
-        return [(own, printable(Path(path).name)) for own, path in listed[:most]]
+    def call(self, tool: str, arguments: Mapping[str, Any]) -> SearchResult | Excerpt | Status:
+        """Run a tool by name, as a model asks for it."""
+        if tool not in TOOLS:
+            raise UsageError(f"There is no tool {tool!r}; {suggest(tool, [*TOOLS])}")
+        return TOOLS[tool].method(self, **TOOLS[tool].check(arguments))
 
-    def document(self, address: str) -> Excerpt:
-        """As much of a file as one result holds, or the one page that a hit's `uri` names."""
-        page = int(found[1]) if (found := re.search(r"#page=([1-9]\d{0,8})$", address)) else None
-        return self._excerpt(lambda snapshot: reading.within(snapshot, address, None, page, whole=True))
+    def _read(self, work: Callable[[Snapshot], T]) -> T:
+        self._core.readiness.wait_for_files()
+        return self._core.index.read(work)
 
     def _excerpt(
         self, find: Callable[[Snapshot], list[Passage]], lines: tuple[int, int] | None = None
     ) -> Excerpt:
-        check, home = self.engine.checker(), self.engine.home.path
-        return self.engine.read(
-            lambda snapshot: reading.excerpt(snapshot, find(snapshot), lines, check, home)
-        )
+        freshness, home = self._core.freshness, self._core.home.path
+        return self._read(lambda snapshot: excerpts.excerpt(snapshot, find(snapshot), lines, freshness, home))
 
     def _answer(self, request: Request, explain: bool, *own_notes: str) -> SearchResult:
-        ranking, notes = self.engine.rank(request)
+        ranking, notes = self._core.searcher.search(request)
         notes += own_notes
-        results = [cite(rank, hit, self.engine.home.path) for rank, hit in enumerate(ranking.hits, 1)]
+        results = [cite(rank, hit, self._core.home.path) for rank, hit in enumerate(ranking.hits, 1)]
         explanation = _explanation(request, ranking) if explain else None
         count = fitting(results, MOST_BYTES - size(notes) - size(explanation) - 200)
         if count < len(results):

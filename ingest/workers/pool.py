@@ -8,12 +8,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Self
 
 import psutil
 
-from ...background import cores, in_background
+from ...background import check_stopped, cores, in_background
 from ...errors import FindwellError
 from ..document import Document, Skipped
 from ..settings import ReadSettings
@@ -146,7 +146,11 @@ class ReaderPool:
                     self._least_busy(crew, replies).send(path)
                 if not any(worker.pending for worker in crew):
                     return
-                worker, reply = replies.get()
+                check_stopped()
+                try:
+                    worker, reply = replies.get(timeout=_TICK)
+                except Empty:
+                    continue
                 if self._closed:
                     return
                 if reply is not None:

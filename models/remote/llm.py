@@ -38,7 +38,7 @@ class PassageWriter:
     def write(self, query: str) -> list[str]:
         """The distinct passages that came before the deadline. With none, a FindwellError says why."""
         if not self._settings.base_url:  # the library would choose a host of its own
-            raise FindwellError("No LLM is configured: set base_url and model under [hyde].")
+            raise FindwellError("No LLM configured and no `hypotheticals` given; write some and pass them.")
         return list(self._remembered(well_formed(query)))
 
     def _write(self, query: str) -> tuple[str, ...]:

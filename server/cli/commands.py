@@ -13,7 +13,8 @@ from ...store.home import Home
 from ..config import load_settings
 
 if TYPE_CHECKING:
-    from ..api import Findwell
+    from ...tools.core import Core
+    from ...tools.toolbox import Toolbox
 
 _FILTERS = ("limit", "path", "types", "modified_after")
 
@@ -22,10 +23,16 @@ def _config(options: Namespace) -> str | None:
     return getattr(options, "config", None)
 
 
-def _open(options: Namespace, *folders: str) -> "Findwell":
-    from ..api import Findwell
+def _open(options: Namespace, *folders: str) -> "Core":
+    from ..api import open_core
 
-    return Findwell(*folders, config=_config(options))
+    return open_core(*folders, config=_config(options))
+
+
+def _tools(core: "Core") -> "Toolbox":
+    from ...tools.toolbox import Toolbox
+
+    return Toolbox(core)
 
 
 def _print_json(result: object) -> None:
@@ -65,9 +72,10 @@ def index(options: Namespace) -> None:
     from .terminal import show_summary
 
     core = _open(options, *options.folders)
-    if not options.folders and not core.engine.index.folders():
+    if not options.folders and not core.index.folders():
         raise UsageError("No folder is indexed yet; name one, as in `findwell index ~/Documents`.")
-    show_summary(with_progress(core.engine, lambda: core.index(ray=options.ray)))
+    with_progress(core.readiness, lambda: core.indexing.once(options.ray))
+    show_summary(_tools(core).status())
 
 
 def search(options: Namespace) -> None:
@@ -85,7 +93,7 @@ def search(options: Namespace) -> None:
         tool, arguments = "search", arguments | {"mode": options.method}
     else:
         tool = f"{options.method}_search"
-    answer = getattr(_open(options), tool)(**arguments)
+    answer = getattr(_tools(_open(options)), tool)(**arguments)
     if options.json:
         _print_json(answer)
     else:
@@ -93,10 +101,10 @@ def search(options: Namespace) -> None:
 
 
 def call(options: Namespace) -> int:
-    core = _open(options)
+    tools = _tools(_open(options))
     named = options.tool not in (None, "-")
     if named and options.arguments != "-":
-        _print_json(core.call(options.tool, _json_object(options.arguments)))
+        _print_json(tools.call(options.tool, _json_object(options.arguments)))
         return 0
     failed = False
     for line in filter(str.strip, sys.stdin):
@@ -107,7 +115,7 @@ def call(options: Namespace) -> int:
             tool, arguments = request.pop("tool", None), request.pop("arguments", {})
             if request or not isinstance(tool, str) or not isinstance(arguments, dict):
                 raise UsageError('Write each line as {"tool": "hybrid_search", "arguments": {"query": "…"}}.')
-            _print_json(core.call(tool, arguments))  # pyright: ignore[reportUnknownArgumentType]
+            _print_json(tools.call(tool, arguments))  # pyright: ignore[reportUnknownArgumentType]
         except FindwellError as error:  # in its place, so that answers stay in step with requests
             _print_json({"error": str(error)})
             failed = True
@@ -127,7 +135,7 @@ def _json_object(text: str) -> dict[str, Any]:
 def status(options: Namespace) -> None:
     from ..render import as_text
 
-    report = _open(options).status(**_arguments(options, "path"))
+    report = _tools(_open(options)).status(**_arguments(options, "path"))
     if options.json:
         _print_json(report)
     else:
@@ -137,7 +145,7 @@ def status(options: Namespace) -> None:
 def remove(options: Namespace) -> None:
     from ..render import inert
 
-    _open(options).remove(options.folder)
+    _open(options).indexing.remove(options.folder)
     print(f"Removed {inert(options.folder)} from the index. The folder itself is untouched.")
 
 
@@ -183,8 +191,8 @@ def install(options: Namespace) -> None:
         return
     from .progress import with_progress
 
-    engine = _open(options).engine
-    with_progress(engine, engine.fetch_models)
+    readiness = _open(options).readiness
+    with_progress(readiness, readiness.fetch_models)
     print(entries.install(options.client, folders, config))
 
 

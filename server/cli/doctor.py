@@ -17,7 +17,7 @@ from ..config import config_path, load_settings
 from ..render import inert
 
 if TYPE_CHECKING:
-    from ..api import Findwell
+    from ...tools.core import Core
 
 _LEAST_FREE_BYTES = 200 << 20
 _SERVER_SECONDS = 60
@@ -49,10 +49,10 @@ class _Doctor:
         self._config, self._settings = config, Settings()
 
     @cached_property
-    def _core(self) -> "Findwell":
-        from ..api import Findwell
+    def _core(self) -> "Core":
+        from ..api import open_core
 
-        return Findwell(config=self._settings)
+        return open_core(config=self._settings)
 
     def config(self) -> str:
         self._settings = load_settings(self._config)
@@ -72,14 +72,14 @@ class _Doctor:
     def models(self) -> str:
         from .progress import with_progress
 
-        engine, names = self._core.engine, self._settings.models
-        with_progress(engine, engine.fetch_models)
-        engine.embedder.get().embed_query("a question")
-        engine.reranker.get().score("a question", ["a passage"])
+        ready, names = self._core.readiness, self._settings.models
+        with_progress(ready, ready.fetch_models)
+        ready.embedder.get().embed_query("a question")
+        ready.reranker.get().score("a question", ["a passage"])
         return f"{names.embedder_name} and {names.reranker_name} answer"
 
     def folders(self) -> str:
-        folders = self._core.engine.index.folders()
+        folders = self._core.index.folders()
         for path, facts in folders.items():
             if is_offline(path, facts):
                 raise FindwellError(
@@ -90,8 +90,10 @@ class _Doctor:
         return f"{len(folders)} reachable" if folders else "none yet; add one with `findwell index FOLDER`"
 
     def index(self) -> str:
-        self._core.engine.index.writer.repair()
-        status = self._core.status()
+        from ...tools.toolbox import Toolbox
+
+        self._core.index.writer.repair()
+        status = Toolbox(self._core).status()
         files, pending = (
             sum(getattr(folder, name) for folder in status.folders) for name in ("files", "pending")
         )
@@ -101,7 +103,7 @@ class _Doctor:
     def llm(self) -> str:
         if not (hyde := self._settings.hyde).base_url:
             return "none is set up, and none is needed: agents can pass their own `hypotheticals`"
-        self._core.engine.imagine("What is a pump?")
+        self._core.hyde.write("What is a pump?")
         return f"{hyde.model} answers"
 
     def server(self) -> str:

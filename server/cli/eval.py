@@ -9,16 +9,17 @@ from ...errors import UsageError
 from ...paths import expanded, resolved
 from ...store.records import digest
 from ...text import scrubbed
+from ...tools.core import Core
 from ...tools.eval.evaluate import Evaluation, evaluate
 from ...tools.eval.questions import evenly, lay_out_beir, read_questions
 from ...tools.eval.tune import check_enough, tune
 from ...tools.excerpts import files_named
-from ..api import Findwell
+from ..api import open_core
 from .progress import with_progress
 from .report import report_page
 
 
-def run_evaluation(options: Namespace, core: Findwell) -> Evaluation:
+def run_evaluation(options: Namespace, core: Core) -> Evaluation:
     source = Path(resolved(options.questions))
     report = expanded(options.report) if options.report else None
     if options.queries < 1:
@@ -27,15 +28,15 @@ def run_evaluation(options: Namespace, core: Findwell) -> Evaluation:
         raise UsageError(f"{report} cannot take the report; name an .html file in a folder that exists.")
     if source.is_dir():
         # A home of its own, so that the set's documents never mix with the person's.
-        workplace = core.engine.home.path / "eval" / f"{digest(str(source)):x}"
+        workplace = core.home.path / "eval" / f"{digest(str(source)):x}"
         questions = lay_out_beir(source, options.split, workplace / "documents")
-        core = Findwell(workplace / "documents", home=workplace / "home", config=core.engine.settings)
-        with_progress(core.engine, core.index)
+        core = open_core(workplace / "documents", home=workplace / "home", config=core.settings)
+        with_progress(core.readiness, core.indexing.once)
     else:
-        engine = core.engine
-        with_progress(engine, core.index)
+        with_progress(core.readiness, core.indexing.once)
         questions = read_questions(
-            source, lambda name: [entry.path for entry in engine.read(lambda view: files_named(view, name))]
+            source,
+            lambda name: [entry.path for entry in core.index.read(lambda view: files_named(view, name))],
         )
     questions = evenly(questions, options.queries)
     if options.tune:

@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from typing import TypeVar
 
 from ...background import in_background
-from ...tools.engine import Engine
+from ...tools.readiness import Readiness
 
 T = TypeVar("T")
 
@@ -14,25 +14,26 @@ _PREPARING = "Preparing the models (once; they are downloaded first)"
 _SECONDS_BETWEEN_LINES = 10
 
 
-def with_progress(engine: Engine, work: Callable[[], T]) -> T:
+def with_progress(readiness: Readiness, work: Callable[[], T]) -> T:
     running = in_background(work)
     if sys.stderr.isatty():
-        _draw_bars(engine, running)
+        _draw_bars(readiness, running)
     else:
         while not wait([running], _SECONDS_BETWEEN_LINES).done:
-            for name, (done, total) in _stages(engine).items():
+            for name, (done, total) in _stages(readiness).items():
                 print(f"{name}: {done:,} of {total:,}" if total else name, file=sys.stderr)
     return running.result()
 
 
-def _stages(engine: Engine) -> dict[str, tuple[int, int]]:
-    progress = engine.keeper.progress
+def _stages(readiness: Readiness) -> dict[str, tuple[int, int]]:
+    progress = readiness.progress
     counted = {"Reading files": progress.files, "Making vectors": progress.vectors}
     stages = {name: counts for name, counts in counted.items() if counts[1]}
-    return stages | ({_PREPARING: (0, 0)} if engine.is_preparing else {})
+    is_preparing = readiness.embedder.is_downloading or readiness.reranker.is_downloading
+    return stages | ({_PREPARING: (0, 0)} if is_preparing else {})
 
 
-def _draw_bars(engine: Engine, running: Future[T]) -> None:
+def _draw_bars(readiness: Readiness, running: Future[T]) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskID, TimeRemainingColumn
 
@@ -40,7 +41,7 @@ def _draw_bars(engine: Engine, running: Future[T]) -> None:
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bars:
         tasks: dict[str, TaskID] = {}
         while not wait([running], 0.2).done:
-            stages = _stages(engine)
+            stages = _stages(readiness)
             for name in stages.keys() - tasks.keys():
                 tasks[name] = bars.add_task(name, total=None, count="")
             for name, task in tasks.items():

@@ -16,10 +16,11 @@ from mcp.server import Server, ServerRequestContext
 
 from ... import __version__
 from ...errors import FindwellError, UsageError, explain
+from ...tools.results import Excerpt
 from ..render import as_text, inert, quoted
 
 if TYPE_CHECKING:
-    from ..api import Findwell
+    from ...tools.core import Core
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]
@@ -52,7 +53,7 @@ def instructions(folders: Sequence[str]) -> str:
     )
 
 
-def build_server(core: Callable[[], "Findwell"], folders: Sequence[str]) -> Server[Any]:
+def build_server(core: Callable[[], "Core"], folders: Sequence[str]) -> Server[Any]:
     """`core` blocks until the core is open, and gives the same one each time."""
     handlers = _Handlers(core)
     return Server(
@@ -70,12 +71,12 @@ def build_server(core: Callable[[], "Findwell"], folders: Sequence[str]) -> Serv
 
 
 class _Handlers:
-    def __init__(self, core: Callable[[], "Findwell"]) -> None:
+    def __init__(self, core: Callable[[], "Core"]) -> None:
         self._core = core
         # A cancelled call's thread runs on, so the limit is kept by the threads themselves.
         self._turns = threading.Semaphore(MOST_AT_ONCE)
 
-    async def _run(self, work: Callable[["Findwell"], T]) -> T:
+    async def _run(self, work: Callable[["Core"], T]) -> T:
         def guarded() -> T:
             if not self._turns.acquire(blocking=False):
                 while not self._turns.acquire(timeout=0.1):
@@ -93,7 +94,7 @@ class _Handlers:
 
         return await to_thread.run_sync(guarded, abandon_on_cancel=True)
 
-    async def _or_refuse(self, work: Callable[["Findwell"], T]) -> T:
+    async def _or_refuse(self, work: Callable[["Core"], T]) -> T:
         try:
             return await self._run(work)
         except FindwellError as error:
@@ -101,8 +102,8 @@ class _Handlers:
             raise MCPError(code, inert(str(error))) from None
 
     async def list_tools(self, _: Context, __: object) -> types.ListToolsResult:
-        def describe(_: "Findwell") -> list[types.Tool]:
-            from ...tools.schema import TOOLS
+        def describe(_: "Core") -> list[types.Tool]:
+            from ...tools.toolbox import TOOLS
 
             return [
                 types.Tool(
@@ -118,10 +119,11 @@ class _Handlers:
         return types.ListToolsResult(tools=await self._or_refuse(describe))
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        def call(core: "Findwell") -> types.CallToolResult:
+        def call(core: "Core") -> types.CallToolResult:
             from ...tools.results import to_json
+            from ...tools.toolbox import Toolbox
 
-            result = core.call(params.name, params.arguments or {})
+            result = Toolbox(core).call(params.name, params.arguments or {})
             return types.CallToolResult(content=[_text(as_text(result))], structured_content=to_json(result))
 
         async def answer() -> types.CallToolResult:
@@ -141,8 +143,12 @@ class _Handlers:
     async def list_resources(
         self, _: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
-        after = params.cursor if params else None
-        found = await self._or_refuse(lambda core: core.documents(after or "", _RESOURCES_A_PAGE))
+        def page(core: "Core") -> list[tuple[str, str]]:
+            from ...tools.resources import list_resources
+
+            return list_resources(core, (params and params.cursor) or "", _RESOURCES_A_PAGE)
+
+        found = await self._or_refuse(page)
         resources = [types.Resource(uri=uri, name=name, mime_type="text/plain") for uri, name in found]
         more = len(found) == _RESOURCES_A_PAGE
         return types.ListResourcesResult(resources=resources, next_cursor=found[-1][0] if more else None)
@@ -150,7 +156,12 @@ class _Handlers:
     async def read_resource(
         self, _: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        excerpt = await self._or_refuse(lambda core: core.document(params.uri))
+        def read(core: "Core") -> Excerpt:
+            from ...tools.resources import read_resource
+
+            return read_resource(core, params.uri)
+
+        excerpt = await self._or_refuse(read)
         parts = [excerpt.text, *(f"note: {note} Its id is {excerpt.next}." for note in excerpt.notes)]
         return types.ReadResourceResult(
             contents=[

@@ -1,7 +1,7 @@
 """Runs the MCP server on stdio or HTTP, and opens the core behind it."""
 
 import gc
-import threading
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,32 +9,29 @@ import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from ...background import in_background
 from ...store.home import Home
-from ...tools.readiness import Lazy
 from ...tools.settings import Settings
 from .app import build_server
 
 if TYPE_CHECKING:
-    from ..api import Findwell
+    from ...tools.core import Core
 
 # A client has usually sent its handshake before Python has started. Imports would hold up the reply.
 _HANDSHAKE_SECONDS = 0.05
 
 
 def prepare(home: Home, folders: Sequence[str], settings: Settings) -> Server[Any]:
-    def open_core() -> "Findwell":
-        from ..api import Findwell
+    def open_core() -> "Core":
+        time.sleep(_HANDSHAKE_SECONDS)
+        from ...tools.core import Core
 
-        core = Findwell(*folders, home=home.path, config=settings)
-        core.watch()
+        core = Core(home, folders, settings)
+        core.indexing.watch()
         gc.freeze()  # modules live for ever, so collections need not walk them
         return core
 
-    core = Lazy(open_core)
-    timer = threading.Timer(_HANDSHAKE_SECONDS, core.start)
-    timer.daemon = True
-    timer.start()
-    return build_server(core.get, folders or list(home.folders()))
+    return build_server(in_background(open_core).result, folders or list(home.folders()))
 
 
 def serve_stdio(server: Server[Any]) -> None:

@@ -1,7 +1,8 @@
 """The list of indexed files, in SQLite. It is derived, like the keyword index.
 
 It lets a start on unchanged folders, a filter and `status` do without LanceDB, whose import alone
-takes longer than all of them.
+takes longer than all of them. Each row records the commits that added and removed it, so a reader sees
+the list as of one commit without holding a transaction open.
 """
 
 import json
@@ -17,12 +18,16 @@ from typing import Any, NamedTuple
 from ...ingest.walk.listing import Stamp
 from ..records import FileRecord, digest
 
+_COMMITS_KEPT = 32  # for queries that are still running
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE files (
     folder INTEGER, path BLOB, id INTEGER, revision INTEGER, size INTEGER, modified INTEGER,
-    changed INTEGER, recipe TEXT, reason TEXT, ignored INTEGER, keys BLOB, PRIMARY KEY (folder, path)
+    changed INTEGER, recipe TEXT, reason TEXT, ignored INTEGER, keys BLOB, added INTEGER, removed INTEGER
 );
+CREATE INDEX files_by_path ON files (folder, path);
+CREATE INDEX files_by_addition ON files (added);
+CREATE INDEX files_by_removal ON files (removed) WHERE removed IS NOT NULL;
 CREATE INDEX files_by_id ON files (id);
 """
 
@@ -39,12 +44,18 @@ class Entry(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, path: Path, *, create: bool = False) -> None:
+    def __init__(self, path: Path, commit: int, *, create: bool = False) -> None:
+        self._commit = commit
         address = f"{path.as_uri()}?mode={'rwc' if create else 'rw'}"
         self._db = sqlite3.connect(address, uri=True, timeout=30, check_same_thread=False)
         self._lock = threading.Lock()
         if create:
             self._db.executescript(_SCHEMA)
+        # Views are the connection's own, so this writes nothing.
+        self._db.execute(
+            f"CREATE TEMP VIEW listed AS SELECT * FROM files WHERE +added <= {commit} "
+            f"AND coalesce(removed > {commit}, true)"
+        )
 
     def close(self) -> None:
         self._db.close()
@@ -56,7 +67,7 @@ class Catalog:
             return self._db.execute(sql, values).fetchall()
 
     def _below(self, columns: str, folder: str, start: str | None) -> list[Any]:
-        select = f"SELECT {columns} FROM files WHERE folder = ?1"
+        select = f"SELECT {columns} FROM listed WHERE folder = ?1"
         if start is None or start == folder:
             return self._rows(select, digest(folder))
         path, separator = os.fsencode(start), ord(os.sep)
@@ -75,7 +86,7 @@ class Catalog:
 
     def keys(self, folders: Sequence[str] | None = None, files: Sequence[int] | None = None) -> bytes:
         """The passages' keys as 64-bit integers, those of the most recently changed files first."""
-        sql = "SELECT modified, id, keys FROM files"
+        sql = "SELECT modified, id, keys FROM listed"
         if files is not None:
             rows = self._rows(f"{sql} WHERE id IN (SELECT value FROM json_each(?))", json.dumps(files))
         elif folders is not None:
@@ -88,19 +99,28 @@ class Catalog:
         return b"".join({file: keys for _, file, keys in rows}.values())
 
     def folders_of(self, file: int) -> set[int]:
-        return {folder for (folder,) in self._rows("SELECT folder FROM files WHERE id = ?", file)}
+        return {folder for (folder,) in self._rows("SELECT folder FROM listed WHERE id = ?", file)}
 
     def revisions(self) -> dict[int, int]:
-        return dict(self._rows("SELECT id, revision FROM files"))
+        return dict(self._rows("SELECT id, revision FROM listed"))
+
+    def unfinished(self) -> set[int]:
+        """The files that a later commit has touched."""
+        sql = "SELECT id FROM files WHERE added > ?1 UNION SELECT id FROM files WHERE removed > ?1"
+        return {file for (file,) in self._rows(sql, self._commit)}
 
     def replace(self, dropped: Iterable[int], added: Iterable[tuple[FileRecord, Sequence[int]]]) -> None:
-        """Apply both in one transaction. Each added record comes with its passages' keys."""
+        """Write the next commit, over any earlier attempt at it. Records come with their passages' keys."""
         rows = (
             (digest(folder), os.fsencode(record.path), record.id, record.revision, *record.stamp,
-             record.recipe, record.reason, record.ignored, array("q", keys).tobytes())
+             record.recipe, record.reason, record.ignored, array("q", keys).tobytes(), self._commit + 1)
             for record, keys in added
             for folder in record.folders
         )  # fmt: skip
         with self._lock, self._db:
-            self._db.executemany("DELETE FROM files WHERE id = ?", [(file,) for file in dropped])
-            self._db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            run, commit = self._db.execute, self._commit
+            run("DELETE FROM files WHERE added > ? OR removed < ?", (commit, commit - _COMMITS_KEPT))
+            run("UPDATE files SET removed = NULL WHERE removed > ?", (commit,))
+            for file in dropped:
+                run("UPDATE files SET removed = ? WHERE id = ? AND removed IS NULL", (commit + 1, file))
+            self._db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", rows)

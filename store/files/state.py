@@ -7,7 +7,7 @@ from pathlib import Path
 from ..disk import read_json, write_json
 from ..keywords import analyser
 
-LAYOUT = 1  # of the tantivy and SQLite schemas; indexes of another layout are rebuilt
+LAYOUT = 2  # of the tantivy and SQLite schemas; indexes of another layout are rebuilt
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,7 @@ class Derived:
     commits: int = 0
     analyser: int = analyser.VERSION
     layout: int = LAYOUT
+    opstamp: int = 0  # tantivy's own number for the last of the commits
 
     @staticmethod
     def read(home: Path) -> "Derived | None":

@@ -1,7 +1,8 @@
 """Every change to the table, and bringing the derived indexes after it.
 
-A commit marks the derived indexes dirty, writes the table, then tantivy, then the catalog, and clears
-the mark. Whoever next finds the mark compares the catalog with the table and redoes what differs.
+A commit marks the derived indexes dirty, writes the table, then the catalog, then tantivy, and clears
+the mark. Readers see it once tantivy has it. Whoever next finds the mark compares the catalog with
+the table and redoes what differs.
 """
 
 import secrets
@@ -13,6 +14,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from ...background import check_stopped
 from ..home import Home
 from ..keywords import analyser
 from ..keywords import index as keywords
@@ -38,6 +40,9 @@ class Writer:
 
         return FileTable(self._home.path)
 
+    def _catalog(self, state: Derived) -> closing[Catalog]:
+        return closing(Catalog(state.catalog(self._home.path), state.commits))
+
     def repair(self, damaged: Derived | None = None) -> Derived:
         """Finish what a dead process left. Rebuild the indexes if they are still the `damaged` ones."""
         with self._home.lock("write"):
@@ -51,7 +56,7 @@ class Writer:
             if digest(folder) not in known:
                 return  # it was removed while they were being read
             state = self._caught_up()
-            with closing(Catalog(state.catalog(self._home.path))) as catalog:
+            with self._catalog(state) as catalog:
                 before = {record.id: catalog.folders_of(record.id) for record in records}
             merged = [
                 replace(r, folders=tuple(sorted({folder, *(known[f] for f in before[r.id] if f in known)})))
@@ -71,7 +76,7 @@ class Writer:
     def remove(self, folder: str) -> None:
         """Forget a folder, and leave none of its text on the disk."""
         with self._home.lock("write"):
-            with closing(Catalog(self._caught_up().catalog(self._home.path))) as catalog:
+            with self._catalog(self._caught_up()) as catalog:
                 files = [entry.id for entry in catalog.entries(folder)]
             for start in range(0, len(files), _DROPPED_AT_ONCE):
                 self._drop(folder, files[start : start + _DROPPED_AT_ONCE])
@@ -86,7 +91,7 @@ class Writer:
         def is_due() -> bool:
             if not (state := Derived.read(self._home.path)):
                 return True
-            stored, deleted = keywords.sizes(state.keywords(self._home.path))
+            stored, deleted, _ = keywords.counts(state.keywords(self._home.path))
             return deleted > max(64, _MOST_DELETED * stored) or (
                 renew_tokens and state.analyser != analyser.VERSION
             )
@@ -99,7 +104,7 @@ class Writer:
 
     def _drop(self, folder: str, files: Sequence[int]) -> None:
         state = self._caught_up()
-        with closing(Catalog(state.catalog(self._home.path))) as catalog:
+        with self._catalog(state) as catalog:
             shared = {file for file in files if catalog.folders_of(file) - {digest(folder)}}
         kept = [
             replace(record, folders=tuple(other for other in record.folders if other != folder))
@@ -126,13 +131,13 @@ class Writer:
         if not (state := Derived.read(self._home.path)):
             return self._rebuild()
         try:
-            stored, deleted = keywords.sizes(state.keywords(self._home.path))
+            stored, deleted, _ = keywords.counts(state.keywords(self._home.path))
             if not state.dirty and state.table_version == self._table.version:
                 return state if stored - deleted == state.chunks else self._rebuild()
-            with closing(Catalog(state.catalog(self._home.path))) as catalog:
-                listed = catalog.revisions()
+            with self._catalog(state) as catalog:
+                listed, unfinished = catalog.revisions(), catalog.unfinished()
             true = self._table.revisions()
-            differing = {file for file, _ in listed.items() ^ true.items()}
+            differing = {file for file, _ in listed.items() ^ true.items()} | unfinished
             return self._derive(state, differing, self._table.records(differing & true.keys()))
         except BaseException as error:
             if not is_damage(error):
@@ -146,15 +151,22 @@ class Writer:
             for file in dropped:
                 keywords.drop(index, file)
             for record in added:
+                check_stopped()
                 passages = list(record.passages())
                 keywords.add(index, record, passages)
                 listed.append((replace(record, chunks=()), [passage.key for passage in passages]))
-        with closing(Catalog(state.catalog(home))) as catalog:
-            catalog.replace(dropped, listed)
-        stored, deleted = keywords.sizes(state.keywords(home))
+            with self._catalog(state) as catalog:
+                catalog.replace(dropped, listed)
+        stored, deleted, opstamp = keywords.counts(state.keywords(home))
         tokens = state.analyser if state.analyser == analyser.VERSION else 0  # 0: a mixture
         state = Derived(
-            state.generation, self._table.version, stored - deleted, False, state.commits + 1, tokens
+            state.generation,
+            self._table.version,
+            stored - deleted,
+            False,
+            state.commits + 1,
+            tokens,
+            opstamp=opstamp,
         )
         state.save(home)
         return state
@@ -165,7 +177,7 @@ class Writer:
         has_table = (home / "files.lance").exists()  # a new home answers before LanceDB is imported
         try:
             keywords.create(fresh.keywords(home))
-            Catalog(fresh.catalog(home), create=True).close()
+            Catalog(fresh.catalog(home), 0, create=True).close()
             if has_table:
                 return self._derive(fresh, (), self._table.records())
             fresh.save(home)

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -22,16 +22,18 @@ from tantivy import (
 )
 
 from ...ingest.chunking.chunk import Chunk
-from ...tools.search.query_terms import Terms
 from ..disk import read_json
 from ..records import FileRecord, Passage, digest, embedded_text
 from .analyser import analyse
+from .terms import Terms
 
-# As in BM25+, a word earns this much by being there at all, so holding every word beats repeating some.
-_PRESENCE = 0.65
 _FEW_VALUES = 400
 _LARGE = 40_000  # passages
 _COMMON = 0.2  # of the passages
+
+
+Scope = Query | None  # the passages that a search may return; None for all
+Span = tuple[int, int]  # inclusive
 
 
 class Match(NamedTuple):
@@ -63,11 +65,11 @@ def create(path: Path) -> None:
     Index(_schema(), str(path))
 
 
-def sizes(path: Path) -> tuple[int, int]:
-    """How many passages are stored, and how many of those are deleted but still take up room."""
-    segments = read_json(path / "meta.json")["segments"]
-    deleted = sum(segment["deletes"]["num_deleted_docs"] for segment in segments if segment["deletes"])
-    return sum(segment["max_doc"] for segment in segments), deleted
+def counts(path: Path) -> tuple[int, int, int]:
+    """How many passages are stored, how many of those are deleted, and the number of the last commit."""
+    meta = read_json(path / "meta.json")
+    deleted = sum(each["deletes"]["num_deleted_docs"] for each in meta["segments"] if each["deletes"])
+    return sum(each["max_doc"] for each in meta["segments"]), deleted, meta["opstamp"]
 
 
 def _open(path: Path) -> Index:
@@ -123,18 +125,18 @@ def _unpack(stored: bytes) -> Passage:
     return Passage(own, key, path, (stamp[0], stamp[1], stamp[2]), title, ordinal, chunk)
 
 
-def _holding(field: str, value: str | int) -> Query:
+def _term(field: str, value: str | int) -> Query:
     return Query.term_query(_schema(), field, value, "basic")
 
 
-def any_of(field: str, values: Sequence[int]) -> Query:
+def _any_of(field: str, values: Sequence[int]) -> Query:
     if len(values) > _FEW_VALUES:
         return Query.term_set_query(_schema(), field, values)
     # A set walks much of the field's dictionary, where these go straight to their terms.
-    return Query.boolean_query([(Occur.Should, _holding(field, value)) for value in values])
+    return Query.boolean_query([(Occur.Should, _term(field, value)) for value in values])
 
 
-def between(field: str, low: int | None, high: int | None) -> Query:
+def _between(field: str, low: int | None, high: int | None) -> Query:
     return Query.range_query(_schema(), field, FieldType.Integer, low, high)
 
 
@@ -146,17 +148,23 @@ class Keywords:
     """One unchanging view of the index."""
 
     def __init__(self, path: Path) -> None:
-        self._searcher = _open(path).searcher()
-        self._stored = max(sizes(path)[0], self._searcher.num_docs)  # BM25 counts deleted passages too
+        while True:
+            before = counts(path)
+            self._searcher = _open(path).searcher()
+            if counts(path) == before:  # else it is not known which commit was opened
+                break
+        self._stored, _, self.opstamp = before  # BM25 counts deleted passages too
+        self.count = lru_cache(maxsize=4096)(self._searcher.doc_freq)  # of passages, by field and token
 
     def __len__(self) -> int:
         return self._searcher.num_docs
 
-    def matching(self, query: Query) -> int:
-        return cast(Any, self._searcher.search(query, 1)).count
+    def in_folders(self, folders: Iterable[str]) -> Scope:
+        query = _any_of("folder", [digest(folder) for folder in folders])
+        return None if cast(Any, self._searcher.search(query, 1)).count == len(self) else query
 
-    def count(self, field: str, token: str) -> int:
-        return self._searcher.doc_freq(field, token)
+    def in_files(self, files: Sequence[int]) -> Scope:
+        return _any_of("file", files)
 
     def idf(self, count: int) -> float:
         return math.log(1 + (max(self._stored - count, 0) + 0.5) / (count + 0.5))
@@ -164,7 +172,7 @@ class Keywords:
     def prefixed(self, prefix: str) -> list[tuple[str, int]]:
         return self._searcher.terms_with_prefix("forms", prefix, limit=48)
 
-    def best(self, terms: Terms, within: Query | None, wanted: int) -> list[int]:
+    def best(self, terms: Terms, within: Scope, wanted: int) -> list[int]:
         """The keys of the best `wanted` distinct passages, by single terms and sought phrases."""
         sought = _phrase_clauses(terms, terms.sought)
         if len(self) > _LARGE:
@@ -176,7 +184,7 @@ class Keywords:
                 return keys
         return self._best(_token_clauses(terms.tokens) + sought, within, wanted)
 
-    def _best(self, clauses: list[tuple[Occur, Query]], within: Query | None, wanted: int) -> list[int]:
+    def _best(self, clauses: list[tuple[Occur, Query]], within: Scope, wanted: int) -> list[int]:
         if not clauses:
             return []
         query = Query.boolean_query(clauses)
@@ -188,9 +196,9 @@ class Keywords:
             keys = list(dict.fromkeys(self._numbers("key", addresses)))
             if len(keys) >= wanted or len(addresses) < limit:
                 return keys[:wanted]
-            limit *= 4  # copies took the places
+            limit *= 4  # duplicates filled the list, so ask for more
 
-    def score(self, terms: Terms, within: Query | None, keys: Sequence[int]) -> list[Match]:
+    def score(self, terms: Terms, within: Scope, keys: Sequence[int]) -> list[Match]:
         """Every passage that has one of the keys, with its score by all terms and phrases."""
         clauses = _token_clauses(terms.tokens) + _phrase_clauses(terms, terms.phrases)
         clauses += self._presence_clauses(terms)
@@ -198,23 +206,34 @@ class Keywords:
             # tantivy scores a union in blocks of thousands of passages, but skips ahead in an intersection.
             anything = _unscored([Query.all_query()])
             clauses = [(Occur.Must, Query.boolean_query([*anything, clause])) for clause in clauses]
-        query = Query.boolean_query(_unscored([any_of("key", keys), within]) + clauses)
+        query = Query.boolean_query(_unscored([_any_of("key", keys), within]) + clauses)
         limit = 2 * len(keys) + 1
         while len(hits := self._searcher.search(query, limit, count=False).hits) == limit:
             limit *= 8
         addresses = [address for _, address in hits]
         columns = [self._numbers(field, addresses) for field in ("key", "file", "id")]
-        return list(map(Match, *columns, [score / (1 + _PRESENCE) for score, _ in hits], addresses))
+        return list(map(Match, *columns, [score / (1 + terms.presence) for score, _ in hits], addresses))
 
     def _presence_clauses(self, terms: Terms) -> list[tuple[Occur, Query]]:
         return [
-            (Occur.Should, Query.const_score_query(_holding(*token), _PRESENCE * weight * self.idf(count)))
+            (Occur.Should, Query.const_score_query(_term(*token), terms.presence * weight * self.idf(count)))
             for token, weight in terms.tokens.items()
             if (count := self.count(*token))
         ]
 
-    def find(self, *conditions: Query | None, limit: int) -> list[Passage]:
-        """The first passages, in their files' order, that meet every condition."""
+    def by_id(self, passage: int, within: Scope) -> Passage | None:
+        return next(iter(self._in_order([_term("id", passage), within], 1)), None)
+
+    def of_file(
+        self, file: int, limit: int, ordinals: Span | None = None, span: Span | None = None
+    ) -> list[Passage]:
+        """A file's first passages, among those with these ordinals or that touch these lines or pages."""
+        conditions = [_term("file", file), ordinals and _between("ordinal", *ordinals)]
+        if span:
+            conditions += [_between("last", span[0], None), _between("first", None, span[1])]
+        return self._in_order(conditions, limit)
+
+    def _in_order(self, conditions: Sequence[Scope], limit: int) -> list[Passage]:
         query = Query.boolean_query(_unscored(conditions))
         found = self._searcher.search(query, limit, count=False, order_by_field="ordinal", order=Order.Asc)
         return [self.load(address) for _, address in found.hits]

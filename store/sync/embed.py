@@ -2,12 +2,12 @@
 
 import shutil
 import time
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from ...background import in_background, outcome
 from ...models.protocols import Embedder
-from ..filters import Filters
 from ..index import Index
 from ..records import embedded_text
 from ..snapshot import Snapshot
@@ -21,22 +21,18 @@ _SPARE_SHARE = 0.25
 _UNUSED_EMBEDDER_SECONDS = 30 * 24 * 3600
 
 
-def pending(index: Index, fingerprint: str | None) -> Keys:
-    return index.read(lambda snapshot: snapshot.select(Filters()).pending(index.matrix(fingerprint)))
-
-
-def embed_pending(index: Index, embedder: Embedder, progress: Progress, stopped: Callable[[], bool]) -> None:
+def embed_pending(index: Index, embedder: Embedder, progress: Progress) -> None:
     """One process at a time picks a batch, embeds it and stores it, so nothing is embedded twice."""
     fingerprint, size, done = embedder.fingerprint, _BATCH_SIZES[0], 0
 
     def next_batch(snapshot: Snapshot) -> dict[int, str]:
-        missing = snapshot.select(Filters()).pending(index.matrix(fingerprint))
+        missing = snapshot.select().pending(index.matrix(fingerprint))
         progress.vectors = (done, done + len(missing))
         passages = snapshot.keywords.one_of_each(missing[:size].tolist())
         return {passage.key: embedded_text(passage.title, passage.chunk) for passage in passages}
 
     try:
-        while not stopped():
+        while True:
             with index.home.lock("embed"):
                 table = index.vector_table(fingerprint, embedder.dimensions)
                 shape = table.caught_up()
@@ -45,7 +41,7 @@ def embed_pending(index: Index, embedder: Embedder, progress: Progress, stopped:
                         table.settle()
                     return
                 started = time.monotonic()
-                vectors = embedder.embed_passages(list(batch.values()))
+                vectors = outcome(in_background(partial(embedder.embed_passages, list(batch.values()))))
                 affordable = len(batch) * _BATCH_SECONDS / max(time.monotonic() - started, 1e-3)
                 table.add(np.fromiter(batch, np.int64), vectors)
             done += len(batch)
@@ -54,9 +50,9 @@ def embed_pending(index: Index, embedder: Embedder, progress: Progress, stopped:
         progress.vectors = (0, 0)
 
 
-def prune(index: Index, in_use: str | None, *, every: bool = False) -> None:
+def prune(index: Index, *, every: bool = False) -> None:
     """Drop unused vectors once they are many, or with `every` all of them, and long unused embedders."""
-    root = vectors_root(index.home.path)
+    root, in_use = vectors_root(index.home.path), index.fingerprint()
     if in_use and (root / in_use).exists():
         (root / in_use).touch()
     for folder in root.glob("*"):

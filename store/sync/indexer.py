@@ -4,18 +4,19 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
 from functools import partial
 from pathlib import Path
 
-from ...background import in_background
-from ...errors import FindwellError, explain
+from ...background import check_stopped, in_background
+from ...errors import explain
 from ...ingest.settings import ChunkSettings, ReadSettings
 from ...ingest.walk.rules import IGNORE_FILES
 from ...models.protocols import Embedder
 from ...paths import is_within
 from ..files.state import Derived
 from ..index import Index
-from .embed import embed_pending, pending, prune
+from .embed import embed_pending, prune
 from .progress import Progress
 from .scan import Scanner
 from .watch import Watcher
@@ -26,74 +27,56 @@ _RESCAN_SECONDS = 10.0  # for what a watch misses: sleep, a network drive
 _SOON_SECONDS = 1.0
 _IDLE_TO_SCAN = 250  # a large folder is rescanned less often, to stay under 1% of a core
 _RETRY_SECONDS = 30.0
-_HEAD_START_SECONDS = 10.0  # for the first scan, which loading and embedding would slow down
 _MOST_PATHS = 500  # with more events than this, a whole scan is quicker
 
 
-class Keeper:
+class Indexer:
+    """Two loops, one for files and one for vectors. They end once all is done, or with `watch` at `stop`."""
+
     def __init__(
         self,
         index: Index,
         chunking: ChunkSettings,
         reading: ReadSettings,
         embedder: Callable[[], Embedder],
-        fingerprint: Callable[[], str | None],
+        progress: Progress,
+        *,
+        watch: bool,
     ) -> None:
-        self.progress = Progress()
-        self.scanned = threading.Event()  # the first scan in the background has ended
-        self._index, self._embedder, self._fingerprint = index, embedder, fingerprint
+        self._index, self._embedder, self._progress, self._watch = index, embedder, progress, watch
         self._stop, self._wake_scanner, self._wake_embedder = (threading.Event() for _ in range(3))
         self._scanner = Scanner(
             index,
             chunking,
             reading,
             lambda texts: embedder().embed_passages(texts),
-            self.progress,
+            progress,
             self._wake_embedder.set,
         )
         self._watcher = Watcher(index.folders, self.notice, self._stop)
         self._lock = threading.Lock()
-        self._noticed: set[str] | None = set()  # None: anything may have changed
+        self._noticed: set[str] | None = None  # None: anything may have changed
         self._pruned: tuple[str, int] | None = None
         self._is_new, self._scan_cost = True, 0.0
-        self._threads: list[threading.Thread] = []
-
-    def refresh(self, embedder: Callable[[], Embedder] | None = None) -> None:
-        """Return once every file is read and every vector stored. The two overlap."""
-        scan = in_background(self._scan_all)
-        scan.add_done_callback(lambda _: self._wake_embedder.set())
-        while not scan.done():
-            self._wake_embedder.wait()
-            self._wake_embedder.clear()
-            try:
-                self._embed(embedder or self._embedder, scan.done)
-            except FindwellError:  # keyword search is worth having even so; the error comes again below
-                break
-        scan.result()
-        self._embed(embedder or self._embedder, self._stop.is_set)
-        self._prune()
+        self._loops: list[Future[None]] = []
 
     def start(self) -> None:
-        for job in (self._keep_files, self._keep_vectors, self._watcher.run):
-            self._threads.append(thread := threading.Thread(target=job, name=job.__name__, daemon=True))
-            thread.start()
+        files = in_background(self._keep_files, self._stop)
+        files.add_done_callback(lambda _: self._wake_embedder.set())
+        self._loops = [files, in_background(partial(self._keep_vectors, files), self._stop)]
+        if self._watch:
+            self._loops.append(in_background(self._watcher.run))
 
-    @property
-    def is_running(self) -> bool:
-        return bool(self._threads) and not self._stop.is_set()
-
-    def unread(self) -> dict[str, int]:
-        """By folder, the files still to be read. Before a folder's first scan ends that is at least 1."""
-        done, total = self.progress.files
-        waiting = self.is_running and not self.scanned.is_set()
-        least = dict.fromkeys(self._index.folders(), int(waiting))
-        return least | {self.progress.folder: max(total - done, int(waiting))}
+    def wait(self) -> None:
+        """Until the loops end. Keyword search is worth having even where the vectors fail."""
+        wait(self._loops)
+        for loop in self._loops:
+            loop.result()
 
     def stop(self) -> None:
         for event in (self._stop, self._wake_scanner, self._wake_embedder):
             event.set()
-        for thread in self._threads:
-            thread.join()
+        wait(self._loops)
 
     def notice(self, paths: Iterable[str] | None) -> None:
         """Have these paths looked at soon; with None, everything."""
@@ -116,12 +99,14 @@ class Keeper:
             with self._lock:
                 paths, self._noticed = self._noticed, set()
             if paths is None or time.time() >= due:
-                self._attempt("reading", self._scan_all)
+                self._attempt("reading", self.scan_all)
                 due = self._next_scan(_RESCAN_SECONDS if self._watcher.is_watching else _SOON_SECONDS)
             elif paths:
-                self._attempt("reading", partial(self._scan_some, paths))
+                self._attempt("reading", partial(self.scan_some, paths))
                 due = min(due, self._next_scan(_SOON_SECONDS))  # only a whole scan counts the ignored files
-            self.scanned.set()
+            if not self._watch:
+                return
+            self._progress.scanned.set()
             self._wake_embedder.set()
             while not self._wake_scanner.wait(1) and time.time() < due:
                 pass
@@ -129,50 +114,54 @@ class Keeper:
     def _next_scan(self, least: float) -> float:
         return time.time() + max(least, _IDLE_TO_SCAN * self._scan_cost)
 
-    def _keep_vectors(self) -> None:
-        self.scanned.wait(_HEAD_START_SECONDS)
-        while not self._stop.is_set():
+    def _keep_vectors(self, files: Future[None]) -> None:
+        is_last = False
+        while not is_last:
             self._wake_embedder.wait()
             self._wake_embedder.clear()
-            if not self._attempt("vectors", lambda: self._embed(self._embedder, self._stop.is_set)):
+            is_last = files.done()
+            check_stopped()
+            if not self._attempt("vectors", self._embed):
                 self._stop.wait(_RETRY_SECONDS)
                 self._wake_embedder.set()
-            elif not self._stop.is_set() and self.progress.files == (0, 0):
+            elif is_last or (self._watch and self._progress.files == (0, 0)):
                 self._attempt("upkeep", self._prune)
 
     def _attempt(self, job: str, work: Callable[[], None]) -> bool:
-        """A background job outlives a full disk or a failed download, and says why it is behind."""
+        """A watch outlives a full disk or a failed download, and says why it is behind."""
         try:
             work()
         except Exception as error:
+            if not self._watch or self._stop.is_set():
+                raise
             problem = explain(error)
-            if self.progress.problems.get(job) != problem:
+            if self._progress.problems.get(job) != problem:
                 _log.warning("%s", problem)
-            self.progress.problems[job] = problem
+            self._progress.problems[job] = problem
             return False
-        self.progress.problems.pop(job, None)
+        self._progress.problems.pop(job, None)
         return True
 
-    def _scan_all(self) -> None:
+    def scan_all(self) -> None:
         self._scan_cost = sum(
             self._scanner.scan(folder, renew=self._is_new) for folder in self._index.folders()
         )
         self._index.writer.tidy(renew_tokens=self._is_new)
         self._is_new = False
 
-    def _scan_some(self, paths: set[str]) -> None:
+    def scan_some(self, paths: set[str]) -> None:
         starts = {str(Path(path).parent) if Path(path).name in IGNORE_FILES else path for path in paths}
         for folder in self._index.folders():
             if own := [start for start in starts if is_within(start, folder)]:
                 self._scanner.scan(folder, own)
         self._index.writer.tidy(renew_tokens=False)
 
-    def _embed(self, embedder: Callable[[], Embedder], stopped: Callable[[], bool]) -> None:
-        if len(pending(self._index, self._fingerprint())):
-            embed_pending(self._index, embedder(), self.progress, stopped)
+    def _embed(self) -> None:
+        if self._index.read(lambda snapshot: len(snapshot.select().pending(snapshot.vectors))):
+            embed_pending(self._index, self._embedder(), self._progress)
 
     def _prune(self) -> None:
         state = Derived.read(self._index.home.path)
         if state and self._pruned != (state.generation, state.commits):
-            prune(self._index, self._fingerprint())
+            prune(self._index)
             self._pruned = state.generation, state.commits

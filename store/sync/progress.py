@@ -1,11 +1,24 @@
 """How far this process has come with its indexing, for progress bars and for `notes`."""
 
 from dataclasses import dataclass, field
+from threading import Event
 
 
 @dataclass(slots=True)
 class Progress:
+    is_watching: bool = False
+    scanned: Event = field(
+        default_factory=Event
+    )  # clear from the start of a watch to the end of its first scan
     folder: str = ""  # the one being read
     files: tuple[int, int] = (0, 0)  # read, of those that the running scan found changed
     vectors: tuple[int, int] = (0, 0)  # made, of those that were missing
     problems: dict[str, str] = field(default_factory=dict[str, str])  # job -> why it last failed
+
+    def __post_init__(self) -> None:
+        self.scanned.set()
+
+    def unread(self, folder: str) -> int:
+        """The files still to be read. Until the first scan ends, that is at least 1."""
+        done, total = self.files if folder == self.folder else (0, 0)
+        return max(total - done, int(not self.scanned.is_set()))

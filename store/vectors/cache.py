@@ -17,7 +17,6 @@ from ..disk import read_json, write_json
 
 Keys = NDArray[np.int64]
 Rows = NDArray[np.intp]
-Approximate = Callable[[Vectors, int], Keys]
 
 EXACT_ROWS = 40_000  # up to here there is no approximate index, and a filter's rows are all compared
 _BLOCK_ROWS = 16_384
@@ -59,13 +58,13 @@ def vectors_root(home: Path) -> Path:
 class Matrix:
     """One unchanging view of the copy."""
 
-    def __init__(self, folder: Path, shape: Shape) -> None:
-        self.shape = shape
+    def __init__(self, folder: Path, shape: Shape, approximate: Callable[[Vectors, int], Keys]) -> None:
+        self.shape, self.approximate = shape, approximate
         self.keys: Keys = np.empty(0, np.int64)
         self._values: Vectors = np.empty((0, shape.dimensions), np.float32)
         if shape.rows:
             keys, self._file = shape.files(folder)
-            self.keys = np.fromfile(keys, np.int64, shape.rows)
+            self.keys = np.asarray(np.memmap(keys, np.int64, "r", shape=shape.rows))
             self._values = np.asarray(
                 np.memmap(self._file, np.float32, "r", shape=(shape.rows, shape.dimensions))
             )
@@ -94,14 +93,12 @@ class Matrix:
                 file.readinto(vector.data)
         return found
 
-    def nearest(
-        self, vector: Vectors, allowed: NDArray[np.bool_], wanted: int, approximate: Approximate
-    ) -> Keys:
+    def nearest(self, vector: Vectors, allowed: NDArray[np.bool_], wanted: int) -> Keys:
         """The keys of the `wanted` nearest rows among the allowed ones, nearest first."""
         count, indexed = int(np.count_nonzero(allowed)), self.shape.indexed
         rows = None
         if indexed and count > EXACT_ROWS:
-            rows = self.rows(approximate(vector, 2 * wanted * len(allowed) // count))
+            rows = self.rows(self.approximate(vector, 2 * wanted * len(allowed) // count))
             rows = rows[(rows >= 0) & (rows < indexed) & allowed[rows]]
             rows = (
                 np.concatenate([rows, indexed + np.flatnonzero(allowed[indexed:])])

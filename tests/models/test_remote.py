@@ -101,7 +101,7 @@ def test_no_server_and_no_key(server, monkeypatch):
     with pytest.raises(FindwellError, match="holds no key"):
         writer(server, api_key_env="MY_KEY").write("why")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    with pytest.raises(FindwellError, match="No LLM is configured"):
+    with pytest.raises(FindwellError, match="No LLM configured"):
         PassageWriter(HydeSettings()).write("why")
     assert not server.requests
 

@@ -120,7 +120,7 @@ def run_watched(desk, *arguments):
 
 
 def test_nothing_reaches_for_the_network_or_loads_more_than_it_needs(desk):
-    desk.open().engine.fetch_models()
+    desk.open()._core.readiness.fetch_models()
     heavy = {"torch", "transformers", "huggingface_hub", "openai", "mcp"}
     assert not heavy & run_watched(desk, "index", desk.write(FILES).docs)[1]
     for method in ("hybrid", "semantic", "hyde"):

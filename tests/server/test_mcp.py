@@ -104,7 +104,7 @@ async def test_the_tool_list_is_under_1500_tokens(desk):
     async with desk.client() as client:
         tools = (await client.list_tools()).tools
     listed = "".join(tool.model_dump_json(by_alias=True, exclude_none=True) for tool in tools)
-    assert 500 < len(desk.open().engine.embedder.get()._tokenizer.encode(listed)) < 1500
+    assert 500 < len(desk.open()._core.readiness.embedder.get()._tokenizer.encode(listed)) < 1500
 
 
 async def test_a_waiting_call_reports_progress_and_can_be_cancelled(desk, connect):

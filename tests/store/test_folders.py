@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from findwell import Findwell, FindwellError, UsageError
 from findwell.ingest.settings import ChunkSettings
 from findwell.store.sync import watch
+from findwell.tools.resources import list_resources
 from findwell.tools.settings import Settings
 
 PRIVATE_KEY = (
@@ -122,7 +123,7 @@ def test_a_watching_index_follows_every_kind_of_change(desk, monkeypatch, watche
         )
 
     becomes({"old/a.md": "alpha"})
-    eventually(lambda: core.engine.keeper._watcher.is_watching == watches)
+    eventually(lambda: next(iter(core._core.indexing._running))._watcher.is_watching == watches)
     desk.write({"b.md": "beta"})
     becomes({"old/a.md": "alpha", "b.md": "beta"})
     desk.write({".b.swp": "gamma"})
@@ -144,8 +145,8 @@ def test_an_offline_folder_keeps_its_hits(desk, how):
     desk.docs.rename(desk.root / "elsewhere")
     if how == "unmounted":
         desk.docs.mkdir()
-        facts = core.engine.home.folders()[str(desk.docs)]
-        core.engine.home.update(str(desk.docs), replace(facts, device=facts.device + 1))
+        facts = core._core.home.folders()[str(desk.docs)]
+        core._core.home.update(str(desk.docs), replace(facts, device=facts.device + 1))
     assert desk.open().index().folders[0].offline
     answer = core.hybrid_search("alpha")
     assert answer.results[0].stale and "offline" in answer.notes[0]
@@ -182,7 +183,7 @@ def test_given_folders_nothing_of_the_others_shows(desk):
     shown += [
         core.hybrid_search("salary", path=private),
         core.search("shared", path="*"),
-        core.documents("", 9),
+        list_resources(core._core, "", 9),
     ]
     assert "private" not in repr(shown).replace(str(desk.root), "")
     assert core.status().folders[0].chunks == 1
@@ -200,7 +201,7 @@ def test_remove_leaves_no_text_on_the_disk(desk):
         desk.write({"p.md": "qzxjv"}, private).open(private),
     )
     other.index()
-    core.engine.index.writer._table.compact()  # so that both folders share a fragment
+    core._core.index.writer._table.compact()  # so that both folders share a fragment
 
     def traces():
         return [path for path in desk.home.rglob("*") if path.is_file() and b"qzxjv" in path.read_bytes()]
@@ -208,7 +209,10 @@ def test_remove_leaves_no_text_on_the_disk(desk):
     assert traces() and names(other.hybrid_search("qzxjv")) == ["p.md"]
     core.remove(private)
     assert traces() == [] and (private / "p.md").exists()
-    assert other.hybrid_search("qzxjv").results == [] and len(core.engine.matrix().keys) == 30
+    assert (
+        other.hybrid_search("qzxjv").results == []
+        and len(core._core.index.read(lambda view: view.vectors).keys) == 30
+    )
     assert_whole(core)
 
 
@@ -227,7 +231,7 @@ def test_two_embedders_keep_their_own_vectors(desk):
     second = desk.open()
     assert second.hybrid_search("pump").notes[0].startswith("Vectors 0% done")
     second.index()
-    assert first.engine.fingerprint() != second.engine.fingerprint()
+    assert first._core.index.fingerprint() != second._core.index.fingerprint()
     assert first.search("clogged").notes == second.search("clogged").notes == []
 
 
@@ -288,7 +292,7 @@ def test_any_sequence_of_changes_ends_as_a_fresh_index_would(desk, steps):
             touched.add(str(path.replace(target)))
         elif action == "delete":
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-        core.engine.keeper._scan_some(touched) if by_event else scan(core)
+        scan(core, touched if by_event else None)
     fresh = desk.scanned(home=desk.root / "fresh")
     assert passages(core) == passages(fresh)
     for word in ("alpha", "beta", "topic0", "part"):

@@ -133,7 +133,7 @@ def test_upkeep_drops_what_edits_leave_behind_while_others_read(desk):
         desk.write({name: f"{text} Edit {edit}." for name, text in FILES.items()})
         core.index()
         assert names(reader.hybrid_search("subject3", rerank=False))[0] == "3.md"
-    assert len(core.engine.matrix().keys) < 240
+    assert len(core._core.index.read(lambda view: view.vectors).keys) < 240
     assert len(list(desk.home.glob("files.lance/_versions/*.manifest"))) < 20
     assert len(list(desk.home.glob("derived/*/tantivy"))) == 1
     assert_whole(core)
@@ -142,7 +142,7 @@ def test_upkeep_drops_what_edits_leave_behind_while_others_read(desk):
 def test_the_approximate_index_agrees_with_brute_force_and_filters_stay_exact(desk, monkeypatch):
     for module in (matrix, vectors):
         monkeypatch.setattr(module, "EXACT_ROWS", 1000)
-    chance, index = np.random.default_rng(1), desk.open().engine.index
+    chance, index = np.random.default_rng(1), desk.open()._core.index
     points = chance.normal(size=(60, 32))[chance.integers(60, size=6000)] + 0.4 * chance.normal(
         size=(6000, 32)
     )
@@ -152,14 +152,16 @@ def test_the_approximate_index_agrees_with_brute_force_and_filters_stay_exact(de
     stored, asked = index.matrix("test"), []
     assert 0 < stored.shape.indexed <= 6000
 
-    def approximate(vector, wanted):
-        asked.append(found := index.approximate("test", vector, wanted))
+    def approximate(vector, wanted, real=stored.approximate):
+        asked.append(found := real(vector, wanted))
         return found
+
+    stored.approximate = approximate
 
     for share, least in ((1.0, 0.95), (0.5, 0.95), (0.05, 1.0)):
         allowed, recalls = chance.random(6000) < share, []
         for query in points[::300]:
-            found = stored.nearest(query, allowed, 10, approximate) - 7
+            found = stored.nearest(query, allowed, 10) - 7
             best = np.argsort(-np.where(allowed, stored.vectors(np.arange(6000)) @ query, -2))[:10]
             assert allowed[found].all()
             recalls.append(len({*found} & {*best}) / 10)

@@ -112,9 +112,9 @@ def test_tuning_offers_settings_only_for_a_real_gain(desk):
         for form in ("{}", "the {}")
     ]
     desk.config.write_text("[search]\nalpha = 0")
-    tuning = tune(desk.open(), questions, print)
+    tuning = tune(desk.open()._core, questions, print)
     assert tuning.config.startswith("[search]\nalpha = ") and tuning.gain > tuning.noise
-    assert tune(core, questions, print).config == ""
+    assert tune(core._core, questions, print).config == ""
 
 
 def test_compare_shows_what_one_method_alone_found(desk):

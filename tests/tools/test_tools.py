@@ -11,6 +11,7 @@ from conftest import by_keyword, names, passages
 
 from findwell import AsyncFindwell, UsageError, function_definitions, to_json
 from findwell.tools.citations import path_of
+from findwell.tools.resources import read_resource
 from findwell.tools.results import MOST_BYTES
 
 FILES = {
@@ -187,7 +188,7 @@ def test_pages_and_slides_are_cited_and_read(desk, shared):
     hit = core.search('"expensive publishing equipment"', mode="keyword").results[0]
     assert (hit.page, hit.lines, hit.citation) == (4, None, "docling-multi_page.pdf, p. 4")
     assert hit.uri.endswith(".pdf#page=4") and hit.text in core.read(path=hit.path, page=4).text
-    assert core.document(hit.uri).text == core.read(path=hit.path, page=4).text
+    assert read_resource(core._core, hit.uri).text == core.read(path=hit.path, page=4).text
     assert "Final notes" in core.read(path="docling-powerpoint_sample.pptx", page=3).text
     with pytest.raises(UsageError, match="has no lines"):
         core.read(path=hit.path, lines=(1, 2))
@@ -248,7 +249,7 @@ def test_odd_names_are_cited_opened_and_kept_apart(desk):
         assert (
             Path(hit.path).read_text()
             == core.read(path=hit.path).text
-            == core.document(hit.uri).text
+            == read_resource(core._core, hit.uri).text
             == hit.text
         )
 
@@ -299,4 +300,4 @@ async def test_the_async_interface_and_function_definitions(desk):
     definitions = {each["function"]["name"]: each["function"] for each in function_definitions()}
     assert list(definitions) == ["hybrid_search", "search", "hyde_search", "read", "status"]
     assert definitions["hybrid_search"]["parameters"]["required"] == ["query"]
-    assert by_keyword(core.blocking, "tomatoes") == ["garden.md"]
+    assert by_keyword(core._blocking, "tomatoes") == ["garden.md"]

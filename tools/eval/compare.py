@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from ...errors import FindwellError
+from ..core import Core
 from ..results import Result
 from ..toolbox import Toolbox
 from .methods import default_method, methods
@@ -31,13 +32,16 @@ class Comparison:
 
 
 def compare_methods(
-    toolbox: Toolbox, query: str, hypotheticals: list[str] | None = None, **shared: Any
+    core: Core, query: str, hypotheticals: list[str] | None = None, **shared: Any
 ) -> Comparison:
-    names, notes = ["keyword", "semantic", "score fusion", "RRF", default_method(toolbox)], list[str]()
-    known = methods(hyde=True)
+    names, notes = (
+        ["keyword", "semantic", "score fusion", "RRF", default_method(core.settings.search)],
+        list[str](),
+    )
+    known, toolbox = methods(hyde=True), Toolbox(core)
     answers = {name: known[name].ask(toolbox, query, [], **shared) for name in names}
     try:
-        passages = hypotheticals or toolbox.engine.imagine(query)
+        passages = hypotheticals or core.hyde.write(query)
         answers["HyDE + rerank"] = known["HyDE + rerank"].ask(toolbox, query, passages, **shared)
     except FindwellError as error:
         notes.append(f"HyDE is left out. {error}")

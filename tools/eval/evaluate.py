@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 
 from ...errors import FindwellError
+from ..core import Core
 from ..results import SearchResult
 from ..toolbox import Toolbox
 from .methods import Method, default_method, methods
@@ -73,17 +74,17 @@ def ask(toolbox: Toolbox, method: Method, question: Question) -> Outcome:
     return Outcome(score(ranked, question.grades), spent, answer)
 
 
-def evaluate(toolbox: Toolbox, questions: Sequence[Question], announce: Callable[[str], None]) -> Evaluation:
-    notes: list[str] = []
+def evaluate(core: Core, questions: Sequence[Question], announce: Callable[[str], None]) -> Evaluation:
+    toolbox, notes = Toolbox(core), list[str]()
     try:
         questions = [
-            replace(each, hypotheticals=each.hypotheticals or tuple(toolbox.engine.imagine(each.text)))
+            replace(each, hypotheticals=each.hypotheticals or tuple(core.hyde.write(each.text)))
             for each in questions
         ]
         notes.append("HyDE's times leave out the writing of its passages.")
     except FindwellError as error:
         notes.append(f"HyDE is left out. {error}")
-    default, rows, failures = default_method(toolbox), list[MethodScore](), list[Failure]()
+    default, rows, failures = default_method(core.settings.search), list[MethodScore](), list[Failure]()
     for name, method in methods(hyde=all(question.hypotheticals for question in questions)).items():
         announce(f"Asking {len(questions):,} questions by {name}")
         ask(toolbox, method, questions[0])  # loads the models

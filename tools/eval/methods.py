@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..results import SearchResult
+from ..settings import SearchSettings
 from ..toolbox import Toolbox
 
 
@@ -35,5 +36,5 @@ def methods(*, hyde: bool) -> dict[str, Method]:
     }
 
 
-def default_method(toolbox: Toolbox) -> str:
-    return f"{'RRF' if toolbox.engine.settings.search.fusion == 'rrf' else 'score fusion'} + rerank"
+def default_method(settings: SearchSettings) -> str:
+    return f"{'RRF' if settings.fusion == 'rrf' else 'score fusion'} + rerank"

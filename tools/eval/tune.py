@@ -3,12 +3,12 @@
 import json
 import random
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import asdict, replace
 from functools import cache
 from statistics import fmean
 
 from ...errors import UsageError
+from ..core import Core
 from ..settings import SearchSettings
 from ..toolbox import Toolbox
 from .evaluate import Tuning, ask
@@ -32,20 +32,21 @@ def check_enough(questions: Sequence[Question]) -> None:
         )
 
 
-def tune(toolbox: Toolbox, questions: Sequence[Question], announce: Callable[[str], None]) -> Tuning:
+def tune(core: Core, questions: Sequence[Question], announce: Callable[[str], None]) -> Tuning:
     shuffled = random.Random(0).sample(questions, len(questions))
     seen, unseen = shuffled[::2], shuffled[1::2]
 
     def scores(settings: SearchSettings, asked: Sequence[Question]) -> list[float]:
-        engine = copy(toolbox.engine)  # the same index and models under other settings
-        engine.settings = replace(engine.settings, search=settings)
-        return [ask(Toolbox(engine), Method("hybrid_search", {}), question).scores.ndcg for question in asked]
+        return [
+            ask(Toolbox(core, settings), Method("hybrid_search", {}), question).scores.ndcg
+            for question in asked
+        ]
 
     @cache
     def merit(settings: SearchSettings) -> float:
         return fmean(scores(settings, seen))
 
-    best = current = toolbox.engine.settings.search
+    best = current = core.settings.search
     for name, values in _SWEEP.items():  # one setting at a time; a tie keeps the value in force
         announce(f"Sweeping {name}")
         best = max([best, *(replace(best, **{name: value}) for value in values)], key=merit)

@@ -1,44 +1,24 @@
-"""Loads the best hits: copies of a passage share one place, and deleted files have none."""
+"""Loads the best hits. Copies of a passage collapse into one hit, and those of deleted files are dropped."""
 
-import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from enum import Enum
+from collections.abc import Callable, Sequence
 
-from ...ingest.walk.listing import stamp_of
-from ...paths import is_within
-from ...store.home import Folder, is_offline
 from ...store.keywords.index import Keywords
 from ...store.records import Passage
-from .hit import Hit
+from ..freshness import OnDisk
+from .hit import Hit, best_first
 
 MOST_COPIES = 50
 _DISTINCTIVE = 120  # characters; a shorter text under other headings is another statement
 
 
-class OnDisk(Enum):
-    SAME = "same"
-    CHANGED = "changed"  # or out of reach
-    DELETED = "deleted"
-
-
-def on_disk(passage: Passage, folders: Mapping[str, Folder]) -> OnDisk:
-    try:
-        return OnDisk.SAME if stamp_of(os.lstat(passage.path)) == passage.stamp else OnDisk.CHANGED
-    except (FileNotFoundError, NotADirectoryError):
-        holders = (path for path in folders if is_within(passage.path, path))
-        return OnDisk.CHANGED if any(is_offline(path, folders[path]) for path in holders) else OnDisk.DELETED
-    except OSError:
-        return OnDisk.CHANGED
-
-
-def gather(
+def collapse(
     hits: Sequence[Hit], keywords: Keywords, check: Callable[[Passage], OnDisk], places: int
 ) -> list[Hit]:
     twins: dict[int, dict[int, Hit]] = defaultdict(dict)  # key -> file -> its best hit there
     for hit in hits:
         twins[hit.match.key].setdefault(hit.match.file, hit)
-    gathered: dict[object, Hit] = {}
+    collapsed: dict[object, Hit] = {}
     for key, group in twins.items():
         present: list[tuple[Hit, Passage, bool]] = []
         for hit in group.values():
@@ -49,15 +29,14 @@ def gather(
                     break
         if not present:
             continue
-        score = present[0][0].score
         present.sort(key=lambda each: (each[2], -each[0].score, len(each[1].path), each[1].path))
         copies = tuple(passage for _, passage, _ in present)
         text = copies[0].chunk.text
         identity = " ".join(text.split()) if len(text) >= _DISTINCTIVE else key
-        if earlier := gathered.get(identity):
-            gathered[identity] = earlier._replace(copies=earlier.copies + copies)
-        elif len(gathered) < places:
-            gathered[identity] = present[0][0]._replace(score=score, copies=copies, stale=present[0][2])
+        if earlier := collapsed.get(identity):
+            collapsed[identity] = earlier._replace(copies=earlier.copies + copies)
+        elif len(collapsed) < places:
+            collapsed[identity] = present[0][0]._replace(copies=copies, stale=present[0][2])
         else:
             break
-    return list(gathered.values())
+    return best_first(list(collapsed.values()))

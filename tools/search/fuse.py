@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from ..settings import Fusion
-from .hit import Hit, best_first, reordered
+from .hit import Hit, best_first, rescored
 
 _KEYWORD_SCALE = 0.9  # brings the two retrievers' scores to about the same spread
 _RRF_DAMPING = 60
@@ -17,8 +17,8 @@ _NEIGHBOURS = 5
 def fuse(hits: Sequence[Hit], fusion: Fusion, alpha: float) -> list[Hit]:
     hits = _with_guessed_semantics(hits) if alpha else hits
     scores = [(1 - alpha) * _KEYWORD_SCALE * hit.keyword + alpha * (hit.semantic or 0.0) for hit in hits]
-    fused = [Hit(*hit[:3], score, None, score) for hit, score in zip(hits, scores, strict=True)]
-    return reordered(fused, _reciprocal_ranks(hits, alpha)) if fusion == "rrf" else best_first(fused)
+    fused = [hit._replace(fused=score, score=score) for hit, score in zip(hits, scores, strict=True)]
+    return rescored(fused, _reciprocal_ranks(hits, alpha)) if hits and fusion == "rrf" else best_first(fused)
 
 
 def _reciprocal_ranks(hits: Sequence[Hit], alpha: float) -> list[float]:
@@ -38,7 +38,7 @@ def ranks(hits: Sequence[Hit], score: Callable[[Hit], float | None]) -> dict[int
     return {key: rank for rank, key in enumerate(dict.fromkeys(key for _, key in scored), 1)}
 
 
-def spread(hits: Sequence[Hit]) -> list[Hit]:
+def diversified(hits: Sequence[Hit]) -> list[Hit]:
     """Mark down a file's second and later passages, so that they must beat other files clearly."""
     places: dict[int, dict[int, int]] = defaultdict(dict)  # file -> key -> how many came before it
 

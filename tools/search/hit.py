@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+from ...models.protocols import Vectors
 from ...store.filters import Filters
 from ...store.keywords.index import Match
 from ...store.records import Passage
@@ -24,22 +27,24 @@ class Request:
 class Hit(NamedTuple):
     match: Match
     keyword: float  # BM25+ over the query's summed IDF: about 1 when each word occurs once
-    semantic: float | None  # 0 at the cosine of unrelated texts, 1 at identity; None with no vector yet
-    fused: float = 0.0
+    semantic: float | None = None  # 0 at the cosine of unrelated texts, 1 at identity; None with no vector
+    vector: Vectors | None = None
+    fused: float = 0.0  # the weighted sum of `keyword` and `semantic`
     logit: float | None = None  # the cross-encoder's, if it read this hit
-    score: float = 0.0  # what the hits are ordered by at each stage; from 0 to 1 after the last
-    copies: tuple[Passage, ...] = ()  # loaded for the best hits only: the passage, then its twins
+    score: float = 0.0  # what hits are ordered by: `fused`, with what each later stage has added to it
+    confidence: float = 0.0  # from 0 to 1; the tools show this as the hit's score
+    copies: tuple[Passage, ...] = ()  # loaded for the best hits only: the passage, then its duplicates
     stale: bool = False
 
 
-def reordered(hits: Sequence[Hit], merits: Sequence[float]) -> list[Hit]:
-    """Order the hits by a merit that says nothing of how well they answer, and deal out their scores anew.
+def rescored(hits: Sequence[Hit], values: Sequence[float]) -> list[Hit]:
+    """Score each hit by its own value, scaled to the range of the present scores.
 
-    Each place keeps the score that it had, so later stages work as they are.
+    The margins and weights of later stages are in units of the fused score, so its range must stay.
     """
-    order = sorted(range(len(hits)), key=lambda number: (-merits[number], hits[number].match.key))
-    scores = sorted((hit.score for hit in hits), reverse=True)
-    return [hits[number]._replace(score=score) for number, score in zip(order, scores, strict=True)]
+    scores = [hit.score for hit in hits]
+    scaled = np.interp(values, (min(values), max(values)), (min(scores), max(scores))).tolist()
+    return best_first([hit._replace(score=score) for hit, score in zip(hits, scaled, strict=True)])
 
 
 def best_first(hits: list[Hit]) -> list[Hit]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from ...models.protocols import Reranker
 from ...store.records import Passage
+from ..freshness import OnDisk
 from .calibrate import calibrated
-from .collapse import OnDisk, gather
+from .collapse import collapse
 from .feedback import with_feedback
-from .fuse import fuse, spread
+from .fuse import diversified, fuse
 from .hit import Hit, Request
 from .rerank import rerank
 from .retrieve import Retriever
@@ -17,7 +18,7 @@ from .retrieve import Retriever
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    hits: list[Hit]  # loaded, and scored from 0 to 1
+    hits: list[Hit]  # loaded, and with their confidence
     candidates: list[Hit]  # everything that the retrievers found, in fused order
     milliseconds: dict[str, float]  # by stage
 
@@ -27,18 +28,18 @@ def rank(
 ) -> Ranking:
     settings, marks = request.settings, {"": time.perf_counter()}
     alpha = settings.alpha if retriever.embedder else 0.0
-    probe, found = retriever.retrieve(request)
+    terms, found = retriever.retrieve(request)
     marks["retrieve"] = time.perf_counter()
     candidates = fuse(found, settings.fusion, alpha)
     if 0 < alpha < 1:
-        candidates = with_feedback(candidates, *retriever.vectors([hit.match.key for hit in candidates]))
-    candidates = spread(candidates)
+        candidates = with_feedback(candidates)
+    candidates = diversified(candidates)
     marks["fuse"] = time.perf_counter()
     places = max(request.limit, settings.rerank_depth if reranker else 0)
-    hits = gather(candidates, retriever.snapshot.keywords, check, places)
+    hits = collapse(candidates, retriever.snapshot.keywords, check, places)
     marks["load"] = time.perf_counter()
     if reranker:
-        hits = rerank(hits, request.query, probe.terms.shares, reranker, settings.rerank_depth)
+        hits = rerank(hits, request.query, terms.shares, reranker, settings.rerank_depth)
         marks["rerank"] = time.perf_counter()
     hits = calibrated(hits[: request.limit])
     times = list(marks.values())

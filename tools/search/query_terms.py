@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Protocol
 
 from ...store.keywords.analyser import Token, tokens
+from ...store.keywords.index import Keywords
+from ...store.keywords.terms import Terms
 from .word_forms import compound_parts, relatives
 
 # Weights, beside 1 for a word's stem or a single character.
@@ -19,6 +19,7 @@ _CHARACTER_PAIR = 0.6
 _RELATIVE = 0.5  # another inflection, or a part of a compound
 _NEIGHBOURS = 0.15  # two words side by side, as in the query
 _QUOTED_PHRASE = 1.0
+_PRESENCE = 0.65  # so that holding every word beats repeating some
 
 _QUOTED = re.compile(r'["“„«「『]([^"“”„«»「」『』]+)["”“»」』]')
 _MOST_PAIRS = 24
@@ -43,41 +44,9 @@ _ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _FUNCTION_WORDS = _ENGLISH | frozenset(_QUESTION_WORDS.split())
 
 
-class Vocabulary(Protocol):
-    def count(self, field: str, token: str) -> int: ...
-    def idf(self, count: int) -> float: ...
-    def prefixed(self, prefix: str) -> list[tuple[str, int]]: ...
-
-
-@dataclass(slots=True)
-class Terms:
-    """Weights are scaled so that a chunk of ordinary length which has each word once scores about 1."""
-
-    tokens: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))  # by field
-    phrases: dict[tuple[str, ...], float] = field(default_factory=lambda: defaultdict(float))  # of stems
-    # The phrases that bring in passages. The others only add to the score of those found.
-    sought: list[tuple[str, ...]] = field(default_factory=list[tuple[str, ...]])
-    shares: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # of the query, by stem
-
-    def seek(self, phrase: str, weight: float) -> None:
-        if len(stems := tuple(token.stem for token in tokens(phrase))) > 1:
-            self.phrases[stems] = weight
-            self.sought.append(stems)
-
-    def add(self, other: "Terms", weight: float) -> "Terms":
-        for token, own in other.tokens.items():
-            self.tokens[token] += own * weight
-        for phrase, own in other.phrases.items():
-            self.phrases[phrase] += own * weight
-        for stem, own in other.shares.items():
-            self.shares[stem] += own * weight
-        self.sought += other.sought
-        return self
-
-
-def query_terms(query: str, vocabulary: Vocabulary) -> Terms:
+def query_terms(query: str, vocabulary: Keywords) -> Terms:
     found = list(tokens(query))
-    terms = Terms()
+    terms = Terms(_PRESENCE)
     words = {_exact(token) for token in found}
     # English is stemmed in the index already, so an English question needs no relatives of known words.
     english = len(words & _ENGLISH) >= 2
@@ -98,10 +67,10 @@ def query_terms(query: str, vocabulary: Vocabulary) -> Terms:
         terms.shares[token.stem] += weight * vocabulary.idf(count)
     _add_phrases(terms, query, found)
     total = sum(terms.shares.values())
-    return Terms().add(terms, 1 / total) if total else terms
+    return Terms(_PRESENCE).add(terms, 1 / total) if total else terms
 
 
-def passage_terms(text: str, vocabulary: Vocabulary) -> Terms:
+def passage_terms(text: str, vocabulary: Keywords) -> Terms:
     """The most telling stems of a whole passage, to find others like it."""
     weights: dict[str, float] = defaultdict(float)
     for token in tokens(text):
@@ -113,7 +82,7 @@ def passage_terms(text: str, vocabulary: Vocabulary) -> Terms:
     }
     kept = sorted(shares, key=lambda stem: -shares[stem])[:_MOST_PASSAGE_STEMS]
     total = sum(shares[stem] for stem in kept)
-    return Terms({("stems", stem): weights[stem] / total for stem in kept})
+    return Terms(_PRESENCE, {("stems", stem): weights[stem] / total for stem in kept})
 
 
 def telling_stems(query: str) -> set[str]:
@@ -136,8 +105,8 @@ def _weight(token: Token) -> float:
     return _JOINED_WORDS if token.kind == "whole" and token.stem.isalpha() else 1.0
 
 
-def _add_relatives(terms: Terms, token: Token, count: int, vocabulary: Vocabulary) -> int:
-    """Return how many chunks hold the word, or failing that its relatives."""
+def _add_relatives(terms: Terms, token: Token, count: int, vocabulary: Keywords) -> int:
+    """Return how many passages hold the word, or failing that its relatives."""
     plain = token.form.partition("|")[0]
     if any(map(str.isdigit, plain)):
         if not count and len(pieces := re.findall(r"\d+|\D+", plain)) == 2:  # "12mm" for "12 mm"

@@ -1,41 +1,29 @@
 """The two retrievers. Each names its best passages, and then both score all of them."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from itertools import compress
 
 import numpy as np
 
+from ...background import Pool
 from ...models.protocols import Embedder, Vectors
-from ...store.index import Index
+from ...store.keywords.terms import Terms
 from ...store.records import Passage, embedded_text
 from ...store.snapshot import Selection, Snapshot
-from ...store.vectors.cache import Matrix
 from .hit import Hit, Request
-from .query_terms import Terms, passage_terms, query_terms
+from .query_terms import passage_terms, query_terms
 
 _IMAGINED_SHARE = 0.5  # of the keyword score
-_keyword_threads = ThreadPoolExecutor(thread_name_prefix="keywords")
-
-
-@dataclass(frozen=True, slots=True)
-class Probe:
-    """A query in the forms that the retrievers take."""
-
-    terms: Terms
-    vector: Vectors | None
+_keyword_threads = Pool(8)
 
 
 @dataclass(frozen=True, slots=True)
 class Retriever:
-    index: Index
     snapshot: Snapshot
     selection: Selection
-    matrix: Matrix
     embedder: Embedder | None  # None: keywords alone
 
-    def retrieve(self, request: Request) -> tuple[Probe, list[Hit]]:
+    def retrieve(self, request: Request) -> tuple[Terms, list[Hit]]:
         wanted = max(request.settings.candidates, 2 * request.limit)
 
         def by_keyword() -> tuple[Terms, list[int]]:
@@ -43,37 +31,23 @@ class Retriever:
             alone = self.embedder is not None and request.settings.alpha == 1
             return terms, [] if alone else self.snapshot.keywords.best(terms, self.selection.within, wanted)
 
+        matrix, vector, nearest = self.snapshot.vectors, None, list[int]()
         if self.embedder is None:
-            vector, nearest = None, list[int]()
             terms, best = by_keyword()
         else:
             keyword_side = _keyword_threads.submit(by_keyword)
             vector = self._vector(request, self.embedder)
-            approximate = partial(self.index.approximate, self.embedder.fingerprint)
-            nearest = self.matrix.nearest(
-                vector, self.selection.allowed(self.matrix), wanted, approximate
-            ).tolist()
+            nearest = matrix.nearest(vector, self.selection.allowed(matrix), wanted).tolist()
             terms, best = keyword_side.result()
-        keys = {key for key in (*best, *nearest) if not request.like or key != request.like.key}
-        probe = Probe(terms, vector)
-        return probe, self.score(probe, list(keys))
-
-    def score(self, probe: Probe, keys: Sequence[int]) -> list[Hit]:
-        matches = self.snapshot.keywords.score(probe.terms, self.selection.within, keys)
-        if probe.vector is None or self.embedder is None:
-            return [Hit(match, match.bm25, None) for match in matches]
-        known, vectors = self.vectors([match.key for match in matches])
-        floor = self.embedder.floor
-        closeness = dict(
-            zip(known, ((np.vecdot(vectors, probe.vector) - floor) / (1 - floor)).tolist(), strict=True)
-        )
-        return [Hit(match, match.bm25, closeness.get(match.key)) for match in matches]
-
-    def vectors(self, keys: Sequence[int]) -> tuple[list[int], Vectors]:
-        """Those of the keys that have a vector, and the vectors."""
-        distinct = np.array(list(set(keys)), np.int64)
-        rows = self.matrix.rows(distinct)
-        return distinct[rows >= 0].tolist(), self.matrix.vectors(rows[rows >= 0])
+        keys = list({key for key in (*best, *nearest) if not request.like or key != request.like.key})
+        matches = self.snapshot.keywords.score(terms, self.selection.within, keys)
+        if vector is None or self.embedder is None:
+            return terms, [Hit(match, match.bm25) for match in matches]
+        rows, floor = matrix.rows(np.array(keys, np.int64)), self.embedder.floor
+        vectors = matrix.vectors(rows[rows >= 0])
+        closeness = ((np.vecdot(vectors, vector) - floor) / (1 - floor)).tolist()
+        known = dict(zip(compress(keys, rows >= 0), zip(closeness, vectors, strict=True), strict=True))
+        return terms, [Hit(match, match.bm25, *known.get(match.key, (None, None))) for match in matches]
 
     def _terms(self, request: Request) -> Terms:
         keywords = self.snapshot.keywords
@@ -83,7 +57,7 @@ class Retriever:
         if not request.hypotheticals:
             return terms
         imagined = passage_terms(" ".join(request.hypotheticals), keywords)
-        return Terms().add(terms, 1 - _IMAGINED_SHARE).add(imagined, _IMAGINED_SHARE)
+        return Terms(terms.presence).add(terms, 1 - _IMAGINED_SHARE).add(imagined, _IMAGINED_SHARE)
 
     def _vector(self, request: Request, embedder: Embedder) -> Vectors:
         if request.like:

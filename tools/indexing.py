@@ -1,0 +1,83 @@
+"""What changes the index: `index`, `watch` and `remove`."""
+
+import shutil
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError
+from functools import cache
+
+from ..errors import FindwellError, UsageError
+from ..models.protocols import Embedder
+from ..paths import PathName, resolved
+from ..store.index import Index
+from ..store.sync.embed import prune
+from ..store.sync.indexer import Indexer
+from ..text import printable
+from .citations import links_folder
+from .readiness import Readiness
+from .settings import Settings
+
+
+class Indexing:
+    def __init__(self, index: Index, readiness: Readiness, settings: Settings) -> None:
+        self._index, self._readiness, self._settings = index, readiness, settings
+        self._lock = threading.Lock()
+        self._running: set[Indexer] = set()
+
+    def _start(self, embedder: Callable[[], Embedder], *, watch: bool) -> Indexer:
+        self._index.home.add(self._index.named)
+        chunking, reading, progress = (
+            self._settings.chunking,
+            self._settings.reading,
+            self._readiness.progress,
+        )
+        indexer = Indexer(self._index, chunking, reading, embedder, progress, watch=watch)
+        self._running.add(indexer)
+        indexer.start()
+        return indexer
+
+    def once(self, ray: str | None = None) -> None:
+        embedder = self._readiness.embedder.get
+        if ray:
+            from ..models.remote.cluster import ray_embedder
+
+            embedder = cache(lambda: ray_embedder(self._settings.models, ray))
+        with self._lock:
+            indexer = self._start(embedder, watch=False)
+        try:
+            indexer.wait()
+        except CancelledError:
+            raise FindwellError("Indexing was stopped by close(); index again to carry on.") from None
+        finally:
+            indexer.stop()
+            self._running.discard(indexer)
+        if self._has_vectors():
+            self._readiness.fetch_models()  # so that the first search needs no network
+
+    def watch(self) -> None:
+        with self._lock:
+            if not self._readiness.progress.is_watching:
+                self._readiness.begin_watch(has_vectors=self._has_vectors())
+                self._start(self._readiness.embedder_after_keywords, watch=True)
+
+    def stop(self) -> None:
+        with self._lock:
+            self._readiness.end_watch()
+            for indexer in [*self._running]:
+                indexer.stop()
+            self._running.clear()
+
+    def notice(self, paths: Iterable[str]) -> None:
+        """Have these files read again, if the folders are being watched."""
+        for indexer in [*self._running]:
+            indexer.notice(paths)
+
+    def remove(self, folder: PathName) -> None:
+        if (path := resolved(folder)) not in self._index.home.folders():
+            raise UsageError(f"{printable(path)} is not an indexed folder; `findwell status` lists them.")
+        self._index.writer.remove(path)
+        prune(self._index, every=True)
+        shutil.rmtree(links_folder(self._index.home.path), ignore_errors=True)
+
+    def _has_vectors(self) -> bool:
+        return bool(self._index.matrix(self._index.fingerprint()).shape.rows)
