@@ -12,3 +12,6 @@ class Chunk:
     page: int | None = None  # the physical page or slide, from 1
     place: str = ""  # what a citation says in place of lines or a page: "slide 3", "Sales, rows 2-9"
     aliases: str = ""  # other spellings of what `text` shows, for keywords only: dates in ISO form
+    part: int = 0  # which of its file's parts it belongs to, from 1; 0 for the file itself
+    type: str = ""  # the extension of the attachment or member that it came from
+    quoted: bool = False  # a reply's copy of an earlier mail

@@ -19,12 +19,16 @@ if TYPE_CHECKING:
 _DEEPEST = 6  # headings in a section's path; the outermost go first
 
 
+def _origin(block: Block) -> tuple[object, ...]:
+    return block.page, block.place, block.type, block.quoted
+
+
 def _sections(blocks: Sequence[Block]) -> Iterator[list[Block]]:
     """The runs of blocks that may share a chunk. Headings with nothing between them stay together."""
     run: list[Block] = []
     for block in blocks:
         if run and (
-            (block.page, block.place) != (run[-1].page, run[-1].place)
+            _origin(block) != _origin(run[-1])
             or "payload" in (block.kind, run[-1].kind)
             or (run[-1].kind != "heading" and (block.kind == "heading" or block.headings != run[-1].headings))
         ):
@@ -54,6 +58,19 @@ def chunk_document(document: Document, settings: ChunkSettings, embed: "Embed | 
         from .semantic import find_shifts
 
         shifts = partial(find_shifts, embed=embed)
+    return [
+        chunk
+        for part, each in enumerate((document, *document.parts))
+        for chunk in _chunks(each, part, settings, shifts)
+    ]
+
+
+def _source_lines(blocks: Sequence[Block]) -> tuple[int, int] | None:
+    spans = [block.lines for block in blocks if block.lines]
+    return (min(spans)[0], max(last for _, last in spans)) if spans else None
+
+
+def _chunks(document: Document, part: int, settings: ChunkSettings, shifts: Shifts | None) -> list[Chunk]:
     chunks: list[Chunk] = []
     gap, line = "", 1
     for blocks in _sections(document.blocks):
@@ -71,16 +88,20 @@ def chunk_document(document: Document, settings: ChunkSettings, embed: "Embed | 
             line = first + piece.count("\n")
             gap, done = gap + text[done:start], start + len(piece)
             index = bisect_right(starts, start) - 1
+            covered = blocks[index : bisect_left(starts, done)]
             own = slice(first - top, line - top + 1)
             chunks.append(
                 Chunk(
                     text=piece,
                     gap=gap,
-                    section=_section_name(blocks[index : bisect_left(starts, done)], start - starts[index]),
-                    lines=(first, line) if document.verbatim else None,
+                    section=_section_name(covered, start - starts[index]),
+                    lines=(first, line) if document.verbatim else _source_lines(covered),
                     page=blocks[0].page,
                     place=_rows_place(blocks[0].place, rows[own]) if rows else blocks[0].place,
                     aliases=" ".join(filter(None, (*dates[own], unescaped(piece)))),
+                    part=part,
+                    type=blocks[0].type,
+                    quoted=blocks[0].quoted,
                 )
             )
             gap = ""

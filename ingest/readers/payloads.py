@@ -48,4 +48,9 @@ def set_aside(document: Document, text: str) -> Document:
     """Make each payload a block of its own, which keeps only its line ends. `text` is the whole text."""
     if not any(_spans(text)):
         return document
-    return replace(document, blocks=tuple(part for block in document.blocks for part in _split(block)))
+    return _apart(document)
+
+
+def _apart(document: Document) -> Document:
+    blocks = tuple(piece for block in document.blocks for piece in _split(block))
+    return replace(document, blocks=blocks, parts=tuple(map(_apart, document.parts)))

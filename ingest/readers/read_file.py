@@ -4,7 +4,7 @@ import re
 import stat
 from pathlib import Path
 
-from ..document import Document, Skipped, Unreadable
+from ..document import Document, Skipped, Unreadable, all_blocks
 from .builder import label
 from .payloads import set_aside
 from .registry import VERBATIM, check_name, read_bytes, reader_name
@@ -52,7 +52,7 @@ def read_file(path: str) -> Document | Skipped:
         document = read_bytes(path, data) if data else Document("", ())
     except BaseException as error:  # a panic in a parser written in Rust is not an Exception
         return Skipped(explain(error))
-    text = "".join(block.text for block in document.blocks)
+    text = "".join(block.text for block in all_blocks(document))
     if _PRIVATE_KEY.search(text) or _PUTTY_KEY.search(text):
         return Skipped("holds a private key", ignored=True)
     if not is_text and not text.strip():
