@@ -49,6 +49,7 @@ def all_blocks(document: Document) -> list[Block]:
 class Skipped:
     reason: str
     ignored: bool = False  # left out on purpose, as a secret, and not for want of a reader
+    transient: bool = False  # the cause may pass while the file stays the same: a lock, a time-out
 
 
 class Unreadable(Exception):

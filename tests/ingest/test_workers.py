@@ -128,7 +128,9 @@ def test_closing_from_another_thread_ends_a_read_and_blames_no_file(tmp_path: Pa
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a worker must hold no lock to see it")
 def test_a_hung_worker_dies_with_its_parent(tmp_path: Path, hung: Path):
-    script = "import sys; from findwell.ingest.workers.pool import ReaderPool; list(ReaderPool().read(sys.argv[1:]))"
+    script = (
+        "import sys; from findwell.ingest.workers import pool; list(pool.ReaderPool().read(sys.argv[1:]))"
+    )
     with subprocess.Popen([sys.executable, "-c", script, *write(tmp_path, "hang")]) as parent:
         wait_until(hung.exists)
         (worker,) = workers(parent.pid)
