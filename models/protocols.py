@@ -6,7 +6,13 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import FindwellError
+
 Vectors = NDArray[np.float32]  # unit length along the last axis
+
+
+class Refused(FindwellError):
+    """The model works, but will not take one of these texts. The others may be sent again without it."""
 
 
 class Embedder(Protocol):
@@ -26,7 +32,10 @@ class Embedder(Protocol):
     def embed_query(self, text: str) -> Vectors: ...
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text. A text too long for the model is embedded in parts and averaged."""
+        """One row for each text. A text too long for the model is embedded in parts and averaged.
+
+        Raises `Refused` if the fault lies with a text, and any other FindwellError if with the model.
+        """
         ...
 
 
