@@ -1,50 +1,97 @@
-"""Which reader takes which file. Readers are imported only when a file needs them."""
+"""Which reader takes which file. Readers are imported only when a file needs them.
+
+Each sub-folder's `__init__.py` declares its readers, by the names of their modules:
+
+- `READERS`: a version, to raise when the output changes, and the extensions.
+- `VERBATIM`: those that give the file's own text.
+- `USES_OCR`: those whose output depends on whether OCR is installed.
+- `SIGNATURES`: a pattern for a file's first bytes, which outweighs any extension. Many a .doc is RTF.
+- `HINTS`: a pattern that ordinary text might match too, so it counts only where no reader has the extension.
+"""
 
 import re
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import PurePath
+from pkgutil import iter_modules
+from typing import Any
 
-from ..document import BINARY, Document, Unreadable
-from . import mail, office, pages, text, web
+from ..document import Document, Unreadable
+from . import __path__ as _here
+from . import unread
 from .pages import ocr
 
-# Each folder's READERS gives, by module, its extensions and a version to raise when its output changes.
-_READERS = {
+HEAD = 65_536  # how many of a file's first bytes may decide its reader; a mail's headers can be this long
+
+_FOLDERS = [import_module(f"{__package__}.{each.name}") for each in iter_modules(_here) if each.ispkg]
+_READERS: dict[str, tuple[str, int, list[str]]] = {
     name: (folder.__name__, version, extensions.split())
-    for folder in (mail, office, pages, text, web)
-    for name, (version, extensions) in folder.READERS.items()
+    for folder in _FOLDERS
+    for name, (version, extensions) in getattr(folder, "READERS", {}).items()
 }
 _BY_EXTENSION = {extension: name for name, (_, _, listed) in _READERS.items() for extension in listed}
-VERBATIM = {"code", "csv", "markdown", "org", "plain", "rst"}
-_USES_OCR = {"image", "mail", "mbox", "pdf"}
-# These are refused unopened, since a folder may hold terabytes of them.
-_NEVER_TEXT = re.compile(
-    "7z|avi|bz2|class|dll|dmg|dylib|exe|flac|gif|gz|heic|ico|iso|jar|m4a|mkv|mov|mp3|mp4|o|ogg|otf|parquet"
-    "|psd|pyc|rar|safetensors|so|sqlite|tar|tgz|ttf|wasm|wav|webm|whl|woff2?|xz|zip|zst"
+
+
+def _declared(what: str) -> list[Any]:
+    return [getattr(folder, what) for folder in _FOLDERS if hasattr(folder, what)]
+
+
+def _patterns(what: str, defaults: dict[str, bytes]) -> dict[str, re.Pattern[bytes]]:
+    patterns = {_BY_EXTENSION[extension]: pattern for extension, pattern in defaults.items()}
+    patterns |= {name: pattern for each in _declared(what) for name, pattern in each.items()}
+    return {name: re.compile(pattern) for name, pattern in patterns.items()}
+
+
+VERBATIM: set[str] = {name for names in _declared("VERBATIM") for name in names}
+_USES_OCR = {name for names in _declared("USES_OCR") for name in names} | {"image", "mail", "mbox", "pdf"}
+_HEADERS = rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)*?"
+_SIGNATURES = _patterns(
+    "SIGNATURES",
+    {
+        "pdf": rb"%PDF-\d",
+        "rtf": rb"\{\\rtf1",
+        # Git dates every patch 2001-09-17. A patch is better read as text, which keeps its line numbers.
+        "mbox": rb"From (?:\S++ ++(?!Mon Sep 17 00:00:00 2001)\w{3} \w{3} .*+|-? ?\r?)\n[\w-]++: ",
+    },
 )
-# Downloads and mail folders often have no extension, and many a .doc is RTF.
-_SIGNATURE = re.compile(rb"(?P<pdf>%PDF-\d)|(?P<rtf>\{\\rtf1)|(?P<mbox>From \S+ +\w{3} \w{3} .*\n[\w-]+: )")
+_HINTS = _patterns(
+    "HINTS",
+    {
+        "eml": rb"(?=%s(?:From|FROM):)%s(?i:Message-ID|MIME-Version|Received|Return-Path|Date):"
+        % (_HEADERS, _HEADERS)
+    },
+)
+# A Maildir names a mail by a time and a host, and the host's ending, such as .org, is no extension.
+_MAILDIR_NAME = re.compile(r"\d{9,10}(?:\.[MPRVQH#\d][\w#]*|_\d+\.\d+)\.[^ ]+")
 
 
 def _extension(path: str) -> str:
-    return PurePath(path).suffix[1:].lower()
+    file = PurePath(path)
+    if file.parent.name in ("cur", "new") and _MAILDIR_NAME.fullmatch(file.name):
+        return ""
+    return file.suffix[1:].lower()
 
 
-def reader_name(path: str) -> str:
-    return _BY_EXTENSION.get(_extension(path), "plain")
+def reader_name(path: str, head: bytes = b"") -> str:
+    """By the file's first bytes, if they are given and tell, or else by its extension."""
+    named = _BY_EXTENSION.get(_extension(path))
+    patterns = [*_SIGNATURES.items(), *(() if named else _HINTS.items())] if head else []
+    return next((name for name, pattern in patterns if pattern.match(head, 0, HEAD)), named or "plain")
 
 
 def recipe(path: str) -> str:
     """Changes whenever this file would be read another way, so that it is then read again."""
-    name = reader_name(path)
-    return f"{name}{_READERS[name][1]}{'+ocr' if name in _USES_OCR and ocr.installed() else ''}"
+    named = _BY_EXTENSION.get(_extension(path))
+    names = [named] if named else ["plain", *sorted({*_SIGNATURES, *_HINTS})]
+    versions = ".".join(str(_READERS[name][1]) for name in names)
+    return f"{names[0]}{versions}{'+ocr' if _USES_OCR.intersection(names) and ocr.installed() else ''}"
 
 
 def check_name(path: str) -> None:
     """Refuse what the name alone rules out."""
-    if _NEVER_TEXT.fullmatch(_extension(path)):
-        raise Unreadable(BINARY)
+    extension = _extension(path)
+    if extension not in _BY_EXTENSION and (reason := unread.by_extension(extension)):
+        raise Unreadable(reason)
     if reader_name(path) == "image" and not ocr.installed():
         raise Unreadable(f"is an image: {ocr.ADVICE} to read it")
 
@@ -54,5 +101,4 @@ def reader(name: str) -> Callable[[bytes], Document]:
 
 
 def read_bytes(path: str, data: bytes) -> Document:
-    signature = _SIGNATURE.match(data, 0, 500)
-    return reader((signature and signature.lastgroup) or reader_name(path))(data)
+    return reader(reader_name(path, data))(data)

@@ -15,3 +15,4 @@ READERS = {
     "plain": (1, "text txt"),
     "rst": (1, "rest rst"),
 }
+VERBATIM = {"code", "csv", "markdown", "org", "plain", "rst"}
