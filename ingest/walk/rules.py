@@ -1,103 +1,221 @@
-"""Which files below a folder are left out, and why."""
+"""Which entries of a folder or an archive are left out, and why."""
 
 import errno
-import fnmatch
 import os
-import re
-import stat
 import sys
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from ..document import Unreadable
+from ..patterns import Matcher, matcher
+from ..secrets import SECRET_NAMES as SECRET_NAMES
+from ..secrets import secret_name
+from ..secrets.names import secret_place, suspect_expression
+from . import clutter
+from .clutter import Holds
+from .gitignore import Patterns, parse
 
+OWN_IGNORE_FILE = ".findwellignore"
 # The later file wins, so that .findwellignore can bring back what git leaves out.
-IGNORE_FILES = (".gitignore", ".findwellignore")
+IGNORE_FILES = (".gitignore", OWN_IGNORE_FILE)
+# When an entry of one of these names comes, goes or changes, its whole directory needs another walk.
+DECIDING_NAMES = clutter.MARKER_NAMES | set(IGNORE_FILES)
 
-SECRET_NAMES = (
-    "*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.env", "*.tfstate",
-    "*.tfstate.backup", "*.tfvars", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "credentials",
-    "credentials*.json", "client_secret*.json", "service-account*.json", "service_account*.json",
-    "secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "kubeconfig",
-)  # fmt: skip
-_SECRET_ENDINGS = tuple(name[1:] for name in SECRET_NAMES if name[0] == "*")
-_SECRET_STARTS = re.compile("|".join(fnmatch.translate(name) for name in SECRET_NAMES if name[0] != "*"))
+# Gives the bytes of a directory's file, or None if that is no file.
+Read = Callable[[str], bytes | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: str  # short and stable; it names no file, so that entries can be counted by it
+    why: str  # for the owner of one entry
+
+
+HIDDEN = Rule("hidden", "hidden")
+SECRET = "secret"
+
+
+def clutter_rule(name: str) -> Rule:
+    return Rule(name, f"{name} (to index it, put its name after a ! in {OWN_IGNORE_FILE})")
 
 
 @dataclass(frozen=True, slots=True)
 class _IgnoreFile:
     name: str
-    base: str  # its folder, with a closing separator
-    spec: "GitIgnoreSpec"
+    depth: int  # how many bytes of a path lead to its directory
+    patterns: Patterns
+
+
+def _encoded(name: str) -> bytes:
+    if sys.platform == "darwin":  # git composes accents there, as people type them
+        name = unicodedata.normalize("NFC", name)
+    return name.encode("utf-8", "surrogatepass")
+
+
+@cache
+def _names(is_directory: bool) -> tuple[Matcher, list[str]]:
+    """One pass over a name finds its rule of clutter, or (at the last index) that it may be a secret."""
+    names = clutter.FOLDER_NAMES if is_directory else clutter.FILE_NAMES
+    return matcher([*names.values(), suspect_expression()]), list(names)
+
+
+def _holds_nothing(_: str) -> bool:
+    return False
 
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """The rules in force inside one directory."""
+    """The rules in force inside one directory. As it is made, it stands above the top directory."""
 
-    home: str  # the index's own folder, which may well lie below an indexed one
-    ignore_files: tuple[_IgnoreFile, ...] = ()  # outermost first
+    holds: Holds = _holds_nothing
+    name: str = ""
+    path: bytes = b""  # from the top directory, with a closing slash
+    ignore_files: tuple[_IgnoreFile, ...] = ()  # innermost first
+    is_maildir: bool = False
 
-    def entering(self, directory: str) -> "Rules":
-        """Add the directory's own ignore files. Raises OSError if one is there but cannot be read."""
-        base = directory.rstrip(os.sep) + os.sep
-        found = [
-            _IgnoreFile(name, base, _parse(Path(base + name)))
-            for name in IGNORE_FILES
-            if os.path.isfile(base + name)  # noqa: PTH113  (this runs for every directory)
-        ]
-        return Rules(self.home, (*self.ignore_files, *found)) if found else self
+    def entering(self, name: str, holds: Holds, read: Read) -> "Rules | Rule":
+        """The rules inside a subdirectory, or the rule that leaves it out for a marker that it holds.
 
-    def reason(self, path: str, name: str, status: os.stat_result) -> str | None:
-        """Name the rule that leaves out an entry of this directory, given its `lstat`."""
-        if name[0] == ".":
-            return "hidden"
-        if sys.platform == "win32":
-            if status.st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN:
-                return "hidden"
-            if status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
-                return "a link (what it leads to is indexed only where that lies in an indexed folder)"
-        is_directory = False
-        if stat.S_ISREG(status.st_mode):
-            lower = name.lower()
-            if lower.endswith(_SECRET_ENDINGS) or _SECRET_STARTS.match(lower):
-                pattern = next(each for each in SECRET_NAMES if fnmatch.fnmatchcase(lower, each))
-                return f"named like a secret ({pattern})"
-        elif stat.S_ISDIR(status.st_mode):
-            is_directory = True
-            if path == self.home:
-                return "findwell's own index"
-        elif stat.S_ISLNK(status.st_mode):
-            return "a link (what it leads to is indexed only where that lies in an indexed folder)"
-        else:
-            return "not a regular file"
-        for file in reversed(self.ignore_files):
-            verdict = file.spec.check_file(path[len(file.base) :] + "/" * is_directory).include
-            if verdict is not None:
-                return f"named by {file.name}" if verdict else None
+        Raises OSError if it has an ignore file that cannot be read.
+        """
+        is_top = not self.path
+        if not is_top and (marked := clutter.by_marker(name, holds)) and not self.asks_for(name, True):
+            return clutter_rule(marked)
+        path = self.path + _encoded(name) + b"/"
+        files = self.ignore_files
+        for own in IGNORE_FILES:
+            if holds(own) and (data := read(own)):
+                # Git ignores letter case where the file system does, and finds that out in this way.
+                files = (_IgnoreFile(own, len(path), _parsed(own, data, holds(own.upper()))), *files)
+        return Rules(holds, name, path, files, clutter.is_maildir(name, holds, self.holds))
+
+    def leaving_out(self, name: str, is_directory: bool, has_hidden_flag: bool = False) -> Rule | None:
+        """The rule that leaves out a file or a subdirectory by its name."""
+        encoded = _encoded(name)
+        match, clutter_names = _names(is_directory)
+        found = match(encoded.lower())
+        default: Rule | None = None
+        if has_hidden_flag or name[0] == ".":
+            default = None if is_directory and clutter.is_mail_folder(name, self.holds) else HIDDEN
+        if not default and found and min(found) < len(clutter_names):
+            default = clutter_rule(clutter_names[min(found)])
+        elif not default and self.is_maildir and (kind := clutter.in_maildir(name)):
+            default = clutter_rule(kind)
+        elif not default and name.endswith(clutter.COPY_ENDINGS) and self.holds(name.rpartition(".")[0]):
+            default = clutter_rule(clutter.BACKUP)
+        if found and (why := secret_place(self.name, name) or (not is_directory and secret_name(name))):
+            return Rule(SECRET, why)
+        if default and not self.asks_for(name, is_directory):
+            return default
+        for file in self.ignore_files:
+            if matching := file.patterns.matching(self.path[file.depth :] + encoded, is_directory):
+                return None if matching[-1].negated else Rule(file.name, f"named by {file.name}")
         return None
 
+    def asks_for(self, name: str, is_directory: bool = False) -> bool:
+        """Whether a .findwellignore brings this entry back by its literal name."""
+        return any(
+            pattern.negated and pattern.literal
+            for file in self.ignore_files
+            if file.name == OWN_IGNORE_FILE
+            for pattern in file.patterns.matching(self.path[file.depth :] + _encoded(name), is_directory)
+        )
 
-def _parse(path: Path) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
 
-    from ..document import Unreadable
-    from ..readers.decoding import decode
-
+def _parsed(name: str, data: bytes, fold_case: bool) -> Patterns:
+    # Without its rules, nothing in the directory is known to be allowed.
     try:
-        return GitIgnoreSpec.from_lines(filter(_is_pattern, decode(path.read_bytes()).splitlines()))
-    except Unreadable as error:  # without its rules, nothing in the directory is known to be allowed
-        raise OSError(errno.EILSEQ, f"its {path.name} is not text") from error
+        return parse(data, fold_case)
+    except Unreadable as error:
+        raise OSError(errno.EILSEQ, f"its {name} is not text") from error
+    except ValueError as error:
+        raise OSError(errno.EFBIG, f"its {name} is too large") from error
 
 
-def _is_pattern(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec would refuse the whole file."""
-    from pathspec import GitIgnoreSpec
+def on_disk(directory: str, listed: set[str] | None = None) -> tuple[Holds, Read]:
+    """`listed`, the directory's names in lower case, spares asking the disk for what is not there."""
+    base = directory.rstrip(os.sep) + os.sep
 
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True
+    def holds(name: str) -> bool:
+        return (listed is None or name.partition("/")[0].lower() in listed) and os.path.lexists(base + name)
+
+    def read(name: str) -> bytes | None:
+        path = Path(base + name)
+        return path.read_bytes() if path.is_file() else None
+
+    return holds, read
+
+
+def is_asked_for(path: str) -> bool:
+    """Whether a .findwellignore in any directory above this file brings it back by its literal name."""
+    file = Path(path)
+    for directory in file.parents:
+        holds, read = on_disk(str(directory))
+        try:
+            data = read(OWN_IGNORE_FILE) or b""
+            patterns = _parsed(OWN_IGNORE_FILE, data, holds(OWN_IGNORE_FILE.upper()))
+        except OSError:  # it lies above the indexed folder, or the walk would not have come here
+            return False
+        relative = _encoded(file.relative_to(directory).as_posix())
+        if any(each.negated and each.literal for each in patterns.matching(relative, False)):
+            return True
+    return False
+
+
+def _steps(path: str) -> tuple[str, ...]:
+    return tuple(name for name in path.replace("\\", "/").split("/") if name not in ("", ".", ".."))
+
+
+class Archive:
+    """An archive's own markers and ignore files. `read` is asked only for members named in IGNORE_FILES."""
+
+    def __init__(self, members: Iterable[str] = (), read: Read = lambda _: None) -> None:
+        self._read = read
+        self._top = _Directory()
+        for member in members:
+            node = self._top
+            for name in _steps(member):
+                node = node.child(name)
+            node.member = member
+
+    def left_out(self, path: str) -> Rule | None:
+        *directories, name = _steps(path) or ("unnamed",)
+        node, rules = self._top, Rules()
+        for directory in ("", *directories):
+            node = node.child(directory) if directory else node
+            node.rules = node.rules or self._entered(node, directory, rules)
+            if isinstance(node.rules, Rule):
+                return node.rules
+            rules = node.rules
+        return rules.leaving_out(name, path.endswith(("/", "\\")))
+
+    def _entered(self, node: "_Directory", name: str, outer: Rules) -> Rules | Rule:
+        if name and (rule := outer.leaving_out(name, True)):
+            return rule
+        try:
+            return outer.entering(name, node.holds, lambda own: self._read(node.child(own).member))
+        except OSError as error:
+            return Rule("unreadable ignore file", f"in a folder that cannot be read: {error.strerror}")
+
+
+class _Directory:
+    def __init__(self) -> None:
+        self.children: dict[str, _Directory] = {}
+        self.member = ""  # as the archive spells it
+        self.rules: Rules | Rule | None = None
+
+    def child(self, name: str) -> "_Directory":
+        return self.children.setdefault(name, _Directory())
+
+    def holds(self, path: str) -> bool:
+        name, _, rest = path.partition("/")
+        return name in self.children and (not rest or self.children[name].holds(rest))
+
+
+def member_left_out(path: str, archive: Archive | None = None) -> str | None:
+    """Why a member of an archive, or an attachment of this name, is left out."""
+    rule = (archive or Archive()).left_out(path)
+    return rule and rule.why

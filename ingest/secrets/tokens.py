@@ -1,0 +1,126 @@
+"""Finds the tokens that services issue, by their documented prefixes or by the label before them."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from ..patterns import compiled
+
+Span = tuple[int, int]
+
+_ALNUM, _WORD, _URL64 = "[A-Za-z0-9]", "[A-Za-z0-9_]", "[A-Za-z0-9_-]"
+_HEX, _BASE64, _UPPER = "[a-fA-F0-9]", "[A-Za-z0-9+/]", "[A-Z0-9]"
+_IS = r"""[\\"'`* \t]{0,8}(?:[:=|]|=>)[\\"'`* \t]{0,8}"""  # between a label and its value
+
+# Each token's prefix, the characters that follow it, and their least number.
+_PREFIXED = (
+    ("(?:AKIA|ASIA|ABIA|ACCA)", _UPPER, 16),  # AWS
+    ("ABSK", _BASE64, 100),
+    ("gh[pousr]_", _ALNUM, 30),  # GitHub
+    ("github_pat_", _WORD, 40),
+    ("gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-", _URL64, 20),  # GitLab
+    ("sk-(?:proj|ant|svcacct|admin|or|None)-", _URL64, 20),  # OpenAI, Anthropic, OpenRouter
+    ("sk-", _ALNUM, 32),
+    ("(?:gsk_|xai-|pplx-|r8_|hf_|api_org_)", _ALNUM, 30),  # Groq, xAI, Perplexity, Replicate, Hugging Face
+    ("(?:nvapi-|pcsk_|lsv2_(?:pt|sk)_)", _URL64, 40),  # NVIDIA, Pinecone, LangSmith
+    ("AIza", _URL64, 35),  # Google
+    ("GOCSPX-", _URL64, 24),
+    (r"ya29\.", "[A-Za-z0-9_.-]", 30),
+    ("1//0", _URL64, 40),
+    (r"(?:xox[abeoprs]|xapp)-\d", _URL64, 18),  # Slack
+    ("[sr]k_(?:live|test)_", _ALNUM, 16),  # Stripe
+    ("whsec_", _BASE64, 24),
+    ("sq0(?:atp|csp)-", _URL64, 22),  # Square
+    ("shp(?:at|ca|pa|ss)_", _HEX, 32),  # Shopify
+    (rf"SG\.{_URL64}{{16,32}}\.", _URL64, 32),  # SendGrid
+    ("SK", "[a-f0-9]", 32),  # Twilio
+    ("xkeysib-", _URL64, 64),  # Brevo
+    ("npm_", _ALNUM, 36),
+    ("pypi-Ag", _URL64, 40),
+    ("rubygems_", _HEX, 48),
+    ("dckr_(?:pat|oat)_", _URL64, 24),  # Docker
+    ("do[opr]_v1_", _HEX, 64),  # DigitalOcean
+    ("dapi", _HEX, 32),  # Databricks
+    (r"hv[sbr]\.", _URL64, 24),  # Vault
+    (rf"{_ALNUM}{{14}}\.atlasv1\.", _URL64, 50),  # Terraform
+    (r"dp\.(?:pt|st|sa|ct)\.", "[A-Za-z0-9_.-]", 40),  # Doppler
+    ("tskey-[a-z]{3,8}-", _URL64, 20),  # Tailscale
+    ("(?:glsa_|glc_|sntry[su]_)", "[A-Za-z0-9+/_]", 32),  # Grafana, Sentry
+    ("(?:lin_api_|ntn_|secret_|nfp_|sbp_)", _ALNUM, 36),  # Linear, Notion, Netlify, Supabase
+    ("(?:ATATT3|figd_|PMAK-|pscale_(?:tkn|pw)_)", _URL64, 32),  # Atlassian, Figma, Postman, PlanetScale
+    ("sb_secret_", _URL64, 20),
+    (r"sl\.(?:u\.)?", _URL64, 120),  # Dropbox
+    (r"\d{8,10}:AA", _URL64, 32),  # Telegram
+    (r"[A-Za-z0-9_~.]{3}\dQ~", "[A-Za-z0-9_~.-]", 31),  # Microsoft Entra
+    ("AGE-SECRET-KEY-1", _UPPER, 40),
+    ("ops_eyJ", _BASE64, 100),  # 1Password
+    ("A3-[A-Z0-9]{6}-", "[A-Z0-9-]", 29),
+    ("[xyz]prv", _ALNUM, 100),  # a Bitcoin wallet's master key
+    # A private key's PEM text, in base64 once more, as Kubernetes keeps it.
+    ("LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZB)", _BASE64, 20),
+)
+# Likewise for values that have no prefix. The label stays.
+_LABELLED = (
+    (rf"(?i:(?:aws.?)?secret.?access.?key|aws.?secret.?key)(?:{_IS}| )", _BASE64, 40),
+    (rf"(?i:(?:aws.?)?session.?token){_IS}", _BASE64, 100),
+    (rf"(?i:private.?key|preshared.?key){_IS}", _BASE64, 42),  # WireGuard
+    (rf"(?:AccountKey|SharedAccessKey|client-key-data){_IS}", _BASE64, 40),  # Azure, Kubernetes
+    (rf"_auth(?:Token)?{_IS}", _URL64, 30),  # npm
+    (r"hooks\.slack\.com/(?:services|workflows|triggers)/", "[A-Za-z0-9/]", 40),
+    (r"discord(?:app)?\.com/api/webhooks/\d+/", _URL64, 60),
+    (r"otpauth://[^\s]{1,200}?[?&;]secret=", _ALNUM, 16),
+)
+# A JSON Web Token, and Mailchimp's key, which is known by its ending.
+_OTHERS = (rf"eyJ(?:\n?{_URL64}){{10,}}\.\n?eyJ(?:\n?{_URL64}){{10,}}\.{_URL64}*", r"[a-f0-9]{32}-us\d\d?")
+
+_LINE_BREAK = r"\r?\n[> ]{0,8}"  # where a page or a mail wraps a long token
+_START = r"(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-Fa-f]{2}|\x1b\[[0-9;]*m)"
+_NEXT_LINE = re.compile(rf"{_LINE_BREAK}([A-Za-z0-9+/_.-]*[A-Za-z0-9]=*+)(?=[\s\"'.,;)]|$)".encode())
+_AWS_SECRET = re.compile(rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40}(?![A-Za-z0-9+/])")
+_KIND_CHANGE = re.compile(rb"(?=[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z]|[A-Z]{2}[a-z])")
+
+
+def looks_random(word: bytes) -> bool:
+    """Words, paths and identifiers seldom switch between capitals, small letters and digits."""
+    sample = word[:200]
+    return len(_KIND_CHANGE.findall(sample)) >= max(2, len(sample) / 5)
+
+
+@cache
+def _pattern() -> re.Pattern[bytes]:
+    """The one group that takes part in a match is the token."""
+
+    def body(characters: str, least: int) -> str:
+        return f"(?:(?:{_LINE_BREAK})?{characters}){{{least}}}{characters}*={{0,2}}"
+
+    choices = (
+        *(f"({prefix}{body(characters, least)})" for prefix, characters, least in _PREFIXED),
+        *(f"{label}({body(characters, least)})" for label, characters, least in _LABELLED),
+        *(f"({other})" for other in _OTHERS),
+    )
+    return compiled(f"{_START}(?:{'|'.join(choices)})")
+
+
+def token_spans(text: bytes) -> Iterator[Span]:
+    at = 0
+    while match := _pattern().search(text, at):
+        start, end = match.span(match.lastindex or 0)
+        token = text[start:end]
+        if b"\n" in token and not looks_random(token):  # a prefix, and then a list of words
+            at = start + 1
+            continue
+        if token.startswith((b"AKIA", b"ASIA")):
+            if text[end : end + 1].isalpha() or len(token.translate(None, b"\r\n> ")) > 20:  # a longer word
+                at = end
+                continue
+            # The secret half of the pair has no prefix, and often no label.
+            if (secret := _AWS_SECRET.search(text, end, end + 200)) and not secret[0].islower():
+                yield secret.span()
+        while (more := _NEXT_LINE.match(text, end)) and looks_random(more[1]) and not _is_token(more[1]):
+            end = more.end()
+        at = end - token.endswith(b".")  # a sentence's full stop
+        yield start, at
+
+
+def _is_token(word: bytes) -> bool:
+    return bool(_pattern().match(word))
