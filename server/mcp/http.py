@@ -4,11 +4,11 @@ import logging
 import os
 import secrets
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import uvicorn
 from mcp.server import Server
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
@@ -17,11 +17,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...errors import FindwellError
 from ...store.home import Home
+from .connections import make_server
 
 _log = logging.getLogger(__name__)
 
 MOST_BODY_BYTES = 1 << 20
-MOST_CONNECTIONS = 512
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -49,14 +49,10 @@ def serve_http(server: Server[Any], home: Home, host: str, port: int, other_name
     app = server.streamable_http_app(transport_security=security, max_request_body_size=MOST_BODY_BYTES)
     token_file = home.path / "token"
     with home.lock("token"):
-        guarded = _requiring(_token(token_file), app)
+        has_token = partial(_has_token, _token(token_file))
     address = f"http://{_bracketed(host)}:{listener.getsockname()[1]}/mcp"
     _log.warning("Serving at %s; the bearer token is in %s", address, token_file)
-    config = uvicorn.Config(
-        guarded, log_config=None, access_log=False, ws="none",
-        limit_concurrency=MOST_CONNECTIONS, timeout_graceful_shutdown=0,
-    )  # fmt: skip
-    uvicorn.Server(config).run([listener])
+    make_server(_requiring(has_token, app), has_token).run([listener])
 
 
 def _bracketed(host: str) -> str:
@@ -71,16 +67,17 @@ def _token(path: Path) -> str:
     return token
 
 
-def _requiring(token: str, app: ASGIApp) -> ASGIApp:
+def _has_token(token: str, scope: Scope) -> bool:
+    scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), token.encode())
+
+
+def _requiring(has_token: Callable[[Scope], bool], app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not secrets.compare_digest(
-                given.strip().encode(), token.encode()
-            ):
-                refusal = "Send the token from findwell's `token` file as `Authorization: Bearer TOKEN`."
-                await PlainTextResponse(refusal, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-                return
-        await app(scope, receive, send)
+        if scope["type"] == "lifespan" or has_token(scope):
+            await app(scope, receive, send)
+        else:
+            refusal = "Send the token from findwell's `token` file as `Authorization: Bearer TOKEN`."
+            await PlainTextResponse(refusal, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
 
     return guarded
