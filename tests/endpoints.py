@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -33,6 +34,17 @@ class Server(ThreadingHTTPServer):
 
     def handle_error(self, *_):
         pass  # a client that has given up
+
+
+@contextmanager
+def running():
+    with Server() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield server
+        finally:
+            server.closing.set()
+            server.shutdown()
 
 
 def said(text):

@@ -1,21 +1,24 @@
 """Downloading and preparing: other models, other processes, crashes and no network."""
 
+import hashlib
 import json
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
 import psutil
 import pytest
+from endpoints import running
 
 from findwell.errors import FindwellError
 from findwell.models import load
 from findwell.models.cache import prepared_folder
 from findwell.models.load import load_embedder, load_reranker, prepared_fingerprint
-from findwell.models.settings import ModelSettings
+from findwell.models.settings import COMMITS, PROFILES, ModelSettings
 
 TEXTS = ["The reading room opens at nine.", "A forager dances on the comb to show where the nectar is. " * 9]
 FAST = ModelSettings("english-fast", device="cpu")
@@ -184,3 +187,49 @@ def alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves one model at the revisions in `server.commits`. Its weights are the name of their commit."""
+
+    def do_GET(self):
+        path = self.path.partition("?")[0]
+        asked = next((part for part in path.split("/") if len(part) == 40), "main")
+        commit = self.server.commits.get(asked, "")
+        name, digest = "model.safetensors", hashlib.sha1(commit.encode()).hexdigest()
+        if "/tree/" in path:
+            body = json.dumps([{"type": "file", "path": name, "size": 40, "oid": digest}])
+        elif path.startswith("/api/"):
+            body = json.dumps({"id": "a/b", "sha": commit, "siblings": [{"rfilename": name}]})
+        else:
+            body = commit
+        self.send_response(200 if commit else 404)
+        for header in {"X-Repo-Commit": commit, "ETag": digest, "Content-Length": len(body)}.items():
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(body.encode() * (self.command == "GET"))
+
+    do_HEAD = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+def test_default_models_come_from_their_commit_wherever_it_can_be_had(tmp_path, monkeypatch):
+    assert set(COMMITS) == {name for names in PROFILES.values() for name in names}
+    pinned, later = COMMITS[FAST.reranker_name], "f" * 40
+    script = f"from findwell.models.export.hub import fetch; print(fetch('reranker', {FAST.reranker_name!r}))"
+
+    def fetched(commits):
+        hub.commits = commits
+        folder = subprocess.check_output([sys.executable, "-P", "-c", script], text=True).strip()
+        return (tmp_path / folder / "model.safetensors").read_text()
+
+    with running() as hub:
+        hub.RequestHandlerClass = Hub
+        monkeypatch.setenv("HF_ENDPOINT", hub.url.removesuffix("/v1"))
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+        assert fetched({"main": later, later: later}) == later  # a mirror of the main branch alone
+        assert fetched({}) == later  # no hub, and the main branch in the cache
+        assert fetched({"main": later, later: later, pinned: pinned}) == pinned
+        assert fetched({}) == pinned
