@@ -5,6 +5,9 @@ Each sub-folder's `__init__.py` declares its readers, by the names of their modu
 - `READERS`: a version, to raise when the output changes, and the extensions.
 - `VERBATIM`: those that give the file's own text.
 - `USES_OCR`: those whose output depends on whether OCR is installed.
+- `CONTAINERS`: those that hand their contents to other readers, and so change when any of those does.
+- `NAMED`: those whose `read` also takes the file's name.
+- `EXTRAS`: for one that needs an extra, a cheap test of whether it is installed, and the reason for a skip.
 - `SIGNATURES`: a pattern for a file's first bytes, which outweighs any extension. Many a .doc is RTF.
 - `HINTS`: a pattern that ordinary text might match too, so it counts only where no reader has the extension.
 """
@@ -36,14 +39,23 @@ def _declared(what: str) -> list[Any]:
     return [getattr(folder, what) for folder in _FOLDERS if hasattr(folder, what)]
 
 
+def _names(what: str) -> set[str]:
+    return {name for names in _declared(what) for name in names}
+
+
 def _patterns(what: str, defaults: dict[str, bytes]) -> dict[str, re.Pattern[bytes]]:
     patterns = {_BY_EXTENSION[extension]: pattern for extension, pattern in defaults.items()}
     patterns |= {name: pattern for each in _declared(what) for name, pattern in each.items()}
     return {name: re.compile(pattern) for name, pattern in patterns.items()}
 
 
-VERBATIM: set[str] = {name for names in _declared("VERBATIM") for name in names}
-_USES_OCR = {name for names in _declared("USES_OCR") for name in names} | {"image", "mail", "mbox", "pdf"}
+VERBATIM = _names("VERBATIM")
+_CONTAINERS = _names("CONTAINERS")
+_NAMED = _names("NAMED")
+_EXTRAS: dict[str, tuple[Callable[[], bool], str]] = {
+    name: extra for each in _declared("EXTRAS") for name, extra in each.items()
+}
+_USES_OCR = _names("USES_OCR") | _CONTAINERS | {"image", "mail", "mbox", "pdf"}
 _HEADERS = rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)*?"
 _SIGNATURES = _patterns(
     "SIGNATURES",
@@ -81,10 +93,18 @@ def reader_name(path: str, head: bytes = b"") -> str:
 
 def recipe(path: str) -> str:
     """Changes whenever this file would be read another way, so that it is then read again."""
-    named = _BY_EXTENSION.get(_extension(path))
-    names = [named] if named else ["plain", *sorted({*_SIGNATURES, *_HINTS})]
-    versions = ".".join(str(_READERS[name][1]) for name in names)
-    return f"{names[0]}{versions}{'+ocr' if _USES_OCR.intersection(names) and ocr.installed() else ''}"
+    name = reader_name(path)
+    # A file of no known extension may turn out to be a mailbox, and a container may hold anything.
+    any_format = name in _CONTAINERS or _extension(path) not in _BY_EXTENSION
+    used = _READERS.keys() if any_format else {name}
+    parts = [f"{name}{sum(_READERS[each][1] for each in used)}"]
+    if name in _NAMED:  # a.log.gz and a.pdf.gz differ
+        parts.append(reader_name(PurePath(path).stem))
+    if used & _USES_OCR and ocr.installed():
+        parts.append("ocr")
+    return "+".join(
+        parts + [each for each, (installed, _) in _EXTRAS.items() if each in used and installed()]
+    )
 
 
 def check_name(path: str) -> None:
@@ -92,13 +112,17 @@ def check_name(path: str) -> None:
     extension = _extension(path)
     if extension not in _BY_EXTENSION and (reason := unread.by_extension(extension)):
         raise Unreadable(reason)
-    if reader_name(path) == "image" and not ocr.installed():
+    name = reader_name(path)
+    if name in _EXTRAS and not _EXTRAS[name][0]():
+        raise Unreadable(_EXTRAS[name][1])
+    if name == "image" and not ocr.installed():
         raise Unreadable(f"is an image: {ocr.ADVICE} to read it")
 
 
-def reader(name: str) -> Callable[[bytes], Document]:
+def reader(name: str) -> Callable[..., Document]:
     return import_module(f"{_READERS[name][0]}.{name}").read
 
 
 def read_bytes(path: str, data: bytes) -> Document:
-    return reader(reader_name(path, data))(data)
+    name = reader_name(path, data)
+    return reader(name)(data, PurePath(path).name) if name in _NAMED else reader(name)(data)
