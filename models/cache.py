@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Literal, Self
@@ -38,9 +38,13 @@ class Card:
     cuda: bool = False
     form: str = ""  # how the graph was made, such as "fused int8"; empty if there is no graph
     agreement: float = 1.0  # with the original, on the probes
+    probe: list[float] = field(default_factory=list[float])  # an endpoint's vector for a fixed text
 
     def write(self, folder: Path) -> None:
-        (folder / CARD).write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+        """By a rename, since another process may be reading the card."""
+        scratch = folder / f"{CARD}.{os.urandom(4).hex()}"
+        scratch.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+        scratch.replace(folder / CARD)
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:

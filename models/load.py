@@ -31,7 +31,10 @@ def load_reranker(settings: ModelSettings) -> Reranker:
 
 
 def prepared_fingerprint(settings: ModelSettings) -> str | None:
-    """The embedder's fingerprint, without loading it. None until it has been prepared."""
+    """The embedder's fingerprint, without loading it. None until it has been prepared.
+
+    An endpoint may have changed its model since, which only loading the embedder finds out.
+    """
     name = settings.embedder_name
     folder = (
         endpoint_folder(settings.base_url, name) if settings.base_url else prepared_folder("embedder", name)

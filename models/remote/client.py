@@ -1,6 +1,9 @@
 """A connection to an OpenAI-compatible endpoint that sends only the key which the person named."""
 
 import os
+import socket
+from contextlib import suppress
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import httpx2
@@ -9,6 +12,7 @@ import openai
 from ...errors import FindwellError
 
 _HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "findwell"}
+_LOCAL_ENDINGS = (".localhost", ".localdomain", ".local", ".lan", ".home", ".home.arpa", ".internal")
 
 
 def connect(base_url: str, api_key_env: str, *, timeout: float, retries: int) -> openai.OpenAI:
@@ -28,11 +32,31 @@ def connect(base_url: str, api_key_env: str, *, timeout: float, retries: int) ->
         if key:
             request.headers["Authorization"] = f"Bearer {key}"
 
-    # A redirect would take the text, and the key, to a host that the person did not name.
-    http = httpx2.Client(event_hooks={"request": [screen]}, follow_redirects=False)
+    # A client that is given a transport ignores the proxy settings, and still honours SSL_CERT_FILE.
+    direct = httpx2.HTTPTransport() if is_local(urlsplit(base_url).hostname or "") else None
+    try:
+        # A redirect would take the text, and the key, to a host that the person did not name.
+        http = httpx2.Client(event_hooks={"request": [screen]}, follow_redirects=False, transport=direct)
+    except (ImportError, ValueError, httpx2.InvalidURL):
+        raise FindwellError(
+            f"The proxy settings cannot be used for {host(base_url)}: correct HTTPS_PROXY, ALL_PROXY and "
+            "NO_PROXY, and for a SOCKS proxy run `pip install socksio`."
+        ) from None
     return openai.OpenAI(
         base_url=base_url, api_key="unused", timeout=timeout, max_retries=retries, http_client=http
     )
+
+
+def is_local(hostname: str) -> bool:
+    """Whether it names this machine or its own network. No lookup is made: behind a proxy, one may hang."""
+    name = hostname.rstrip(".")
+    with suppress(OSError, ValueError):
+        name = socket.inet_ntoa(socket.inet_aton(name))  # short forms, such as 127.1
+    try:
+        address = ip_address(name)
+    except ValueError:
+        return "." not in name or name.endswith(_LOCAL_ENDINGS) or name == socket.gethostname().lower()
+    return not (getattr(address, "ipv4_mapped", None) or address).is_global
 
 
 def host(base_url: str) -> str:

@@ -20,7 +20,13 @@ _INSTRUCTION = (
     "Write in the same language as the question. If you do not know the facts, make up likely ones. "
     "Give only the passage."
 )
-_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+# Some chat templates open the tag themselves, so that the reply holds only its end.
+_THINKING = re.compile(
+    r"\A.*</(?:think|thinking|thought)>|<(?:think|thinking|thought)>.*", re.DOTALL | re.IGNORECASE
+)
+_THINKING_TOKENS = 4000
+# The first is for OpenAI, Gemini and Ollama; the second for llama.cpp and vLLM.
+_NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
 
 
 class PassageWriter:
@@ -33,6 +39,7 @@ class PassageWriter:
             "temperature": settings.temperature,
             "max_tokens": settings.max_tokens,
         }
+        self._thinks = False
         self._remembered = lru_cache(maxsize=128)(self._write)
 
     def write(self, query: str) -> list[str]:
@@ -42,7 +49,9 @@ class PassageWriter:
         return list(self._remembered(well_formed(query)))
 
     def _write(self, query: str) -> tuple[str, ...]:
-        from .client import connect, explain  # the library takes half a second to import
+        from openai import APITimeoutError  # the library takes half a second to import
+
+        from .client import connect, explain
 
         settings = self._settings
         with self._lock:
@@ -60,12 +69,18 @@ class PassageWriter:
         if any(passages):
             return tuple(dict.fromkeys(filter(None, passages)))
         failure = next(filter(None, (request.exception() for request in done)), None)
-        raise explain(settings.base_url, failure or (TimeoutError() if late else ValueError("empty")))
+        failure = failure or (TimeoutError() if late else ValueError("empty"))
+        if isinstance(failure, FindwellError):
+            raise failure
+        if self._thinks and isinstance(failure, TimeoutError | APITimeoutError):
+            raise self._still_thinking("timeout")
+        raise explain(settings.base_url, failure)
 
     def _ask(self, client: "OpenAI", query: str, deadline: float) -> str:
         from openai import BadRequestError, UnprocessableEntityError
 
-        options = self._options
+        with self._lock:
+            thinks, options = self._thinks, self._options
         while (left := deadline - time.monotonic()) > 0:
             try:
                 reply = cast(Any, client.chat.completions).create(
@@ -73,20 +88,64 @@ class PassageWriter:
                     # One user message, since some chat templates refuse a system role.
                     messages=[{"role": "user", "content": f"{_INSTRUCTION}\n\nQuestion: {query}"}],
                     timeout=left,
-                    **options,
+                    extra_body=options,
                 )
             except (BadRequestError, UnprocessableEntityError) as refusal:
                 if (fewer := _without_refused(options, refusal.message)) == options:
                     raise
                 options = fewer
-            else:
-                self._options = options
-                return well_formed(_THINKING.sub("", reply.choices[0].message.content or "")).strip()
+                continue
+            passage, crowded_out = _passage(reply)
+            if again := crowded_out and not thinks:
+                thinks, options = True, _for_thinker(options, self._settings.max_tokens)
+            elif crowded_out and not passage:
+                raise self._still_thinking("max_tokens")
+            with self._lock:
+                if thinks or not self._thinks:  # a slower request must not undo what another has learnt
+                    self._options, self._thinks = options, thinks
+            if not again:
+                return passage
         raise TimeoutError
+
+    def _still_thinking(self, limit: str) -> FindwellError:
+        return FindwellError(
+            f"The model {self._settings.model} spent all of `{limit}` on reasoning: "
+            f"raise {limit} under [hyde], or choose a model that does not think first."
+        )
+
+
+def _passage(reply: Any) -> tuple[str, bool]:
+    """The reply without its reasoning, and whether reasoning used up the tokens that the passage needed."""
+    choice = reply.choices[0]
+    content: Any = choice.message.content or ""
+    if not isinstance(content, str):  # Mistral sends a list of thoughts and texts
+        content = "".join(part.get("text") or f"<think>{part['type']}</think>" for part in content)
+    passage, thoughts = _THINKING.subn("", content)
+    passage = well_formed(passage).strip()
+    reasoned = (
+        thoughts
+        or any(getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content"))
+        or getattr(getattr(reply.usage, "completion_tokens_details", None), "reasoning_tokens", 0)
+    )
+    cut_off = choice.finish_reason == "length"
+    # Some servers hide the reasoning, and some do not say why they stopped.
+    return passage, bool((cut_off and reasoned) if passage else (cut_off or reasoned))
+
+
+def _for_thinker(options: dict[str, Any], max_tokens: int) -> dict[str, Any]:
+    """Ask for no reasoning, and leave room for it in case the model cannot do without."""
+    room = {name: max_tokens + _THINKING_TOKENS for name in options if name.endswith("_tokens")}
+    return options | room | _NO_THINKING
 
 
 def _without_refused(options: dict[str, Any], complaint: str) -> dict[str, Any]:
-    kept = {name: value for name, value in options.items() if name not in complaint}
-    if "max_tokens" in options.keys() - kept.keys():  # reasoning models know the limit by another name
+    # A server that does not name what it refuses most likely means the least standard option.
+    refused = [name for name in options if name in complaint] or [
+        name for name in _NO_THINKING if name in options
+    ][-1:]
+    kept = {name: value for name, value in options.items() if name not in refused}
+    if "max_tokens" in refused:  # reasoning models know the limit by another name
         kept["max_completion_tokens"] = options["max_tokens"]
+    if "reasoning_effort" in refused and options["reasoning_effort"] == "none":
+        kept["reasoning_effort"] = "low"  # the least that every reasoning model takes
     return kept

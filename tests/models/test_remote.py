@@ -1,15 +1,20 @@
 """The two clients of OpenAI-compatible endpoints, against a small server on loopback."""
 
 import itertools
+import json
+import shutil
 import socket
 import threading
 
 import numpy as np
 import pytest
-from endpoints import Server, refused, said
+from endpoints import refused, running, said
 
 from findwell.errors import FindwellError
+from findwell.models.cache import endpoint_folder
 from findwell.models.load import load_embedder, prepared_fingerprint
+from findwell.models.protocols import Refused
+from findwell.models.remote.client import is_local
 from findwell.models.remote.llm import PassageWriter
 from findwell.models.settings import HydeSettings, ModelSettings
 
@@ -17,11 +22,9 @@ from findwell.models.settings import HydeSettings, ModelSettings
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.setattr("findwell.models.cache._root", lambda: tmp_path)
-    with Server() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
+    with running() as server:
         yield server
-        server.closing.set()
-        server.shutdown()
 
 
 def writer(server, **settings):
@@ -126,7 +129,10 @@ def count_letters(body, letters="abcde."):
         return refused(400, "the input length exceeds the context length")
     if not all(body["input"]):
         return refused(400, "an input is empty")
-    rows = [[float(text.count(letter)) for letter in letters] for text in body["input"]]
+    return vectors([float(text.count(letter)) for letter in letters] for text in body["input"])
+
+
+def vectors(rows):
     return 200, {"data": [{"index": index, "embedding": row} for index, row in enumerate(rows)][::-1]}
 
 
@@ -146,9 +152,8 @@ def test_an_endpoint_as_the_embedder(server, settings):
     )
     assert embedder.embed_query("aaabbbb") == pytest.approx([0.6, 0.8, 0, 0, 0, 0])
     assert embedder.embed_passages([]).shape == (0, 6)
-    server.requests.clear()
-    assert load_embedder(settings).floor == embedder.floor
-    assert not server.requests
+    server.answer = lambda _: refused(503, "down")
+    assert load_embedder(settings).card == embedder.card
 
 
 def test_text_too_long_for_the_endpoint_is_embedded_in_parts(settings):
@@ -161,7 +166,10 @@ def test_text_too_long_for_the_endpoint_is_embedded_in_parts(settings):
     [
         (lambda body: count_letters(body, "ab"), "another model"),
         (lambda _: (200, {"data": []}), "no usable reply"),
-        (lambda _: (200, {"data": [{"index": 0, "embedding": [float("nan")] * 6}]}), "no usable reply"),
+        (lambda body: vectors([float("nan")] * 6 for _ in body["input"]), "no usable reply"),
+        (lambda _: refused(400, "no such model"), "400"),
+        (lambda _: refused(401, "no key"), "refused the key"),
+        (lambda _: refused(403, "no key"), "refused the key"),
         (lambda _: (200, "<html>a web page</html>"), "no usable reply"),
         (lambda _: refused(404, "no such model"), "404"),
     ],
@@ -169,5 +177,183 @@ def test_text_too_long_for_the_endpoint_is_embedded_in_parts(settings):
 def test_an_endpoint_that_goes_wrong(server, settings, answer, cause):
     embedder = load_embedder(settings)
     server.answer = answer
-    with pytest.raises(FindwellError, match=cause):
+    with pytest.raises(FindwellError, match=cause) as caught:
         embedder.embed_passages(["abc"])
+    assert not isinstance(caught.value, Refused)
+
+
+def other_model(body):
+    return count_letters(body, "stuvw.")
+
+
+def test_a_changed_model_is_never_mixed_in_and_gets_its_own_fingerprint(server, settings):
+    old = load_embedder(settings)
+    fingerprint, server.answer = old.fingerprint, other_model
+    for call in (lambda: old.embed_query("abc"), lambda: old.embed_passages(["abc"])):
+        with pytest.raises(FindwellError, match=r"another model.*restart"):
+            call()
+    new = load_embedder(settings)
+    assert old.fingerprint == fingerprint != new.fingerprint == prepared_fingerprint(settings)
+    assert new.embed_query("t") == pytest.approx([0, 1, 0, 0, 0, 0])
+    server.answer = count_letters
+    assert load_embedder(settings).fingerprint == fingerprint == prepared_fingerprint(settings)
+    assert old.embed_query("a") == pytest.approx([1, 0, 0, 0, 0, 0])
+
+
+def test_a_change_for_one_request_of_many_is_noticed(server, settings):
+    embedder, turns = load_embedder(settings), itertools.count()
+    server.answer = lambda body: (other_model if next(turns) == 3 else count_letters)(body)
+    with pytest.raises(FindwellError, match="another model"):
+        embedder.embed_passages(["abc"] * 200)
+
+
+@pytest.mark.parametrize(("answer", "same"), [(count_letters, True), (other_model, False)])
+def test_the_fingerprint_tells_models_apart_after_the_cache_is_deleted(server, settings, answer, same):
+    fingerprint, server.answer = load_embedder(settings).fingerprint, answer
+    shutil.rmtree(endpoint_folder(server.url, "letters"))
+    assert (load_embedder(settings).fingerprint == fingerprint) == same
+
+
+def test_a_server_whose_vectors_waver_is_one_model(server, settings):
+    dice = np.random.default_rng(0)
+
+    def wavering(body):
+        exact = np.array([np.random.default_rng(len(text)).normal(size=384) for text in body["input"]])
+        return vectors((exact + dice.normal(scale=0.1, size=exact.shape)).tolist())  # a cosine of 0.99
+
+    server.answer = wavering
+    assert len({load_embedder(settings).fingerprint for _ in range(3)}) == 1
+    assert len(load_embedder(settings).embed_passages(["abc"] * 300)) == 300
+
+
+@pytest.mark.parametrize("down_at_start", [False, True])
+def test_a_card_with_no_probe_keeps_its_fingerprint_for_its_own_model(server, settings, down_at_start):
+    card = {"fingerprint": "endpoint-old", "dimensions": 6, "floor": load_embedder(settings).floor}
+    shutil.rmtree(folder := endpoint_folder(server.url, "letters"))
+    folder.mkdir()
+    (folder / "card.json").write_text(json.dumps(card))
+    server.answer = other_model
+    assert load_embedder(settings).fingerprint != "endpoint-old"
+    (folder / "card.json").write_text(json.dumps(card))
+    server.answer = (lambda _: refused(503, "down")) if down_at_start else count_letters
+    embedder, server.answer = load_embedder(settings), count_letters
+    assert embedder.embed_query("a") == pytest.approx([1, 0, 0, 0, 0, 0])
+    assert embedder.fingerprint == prepared_fingerprint(settings) == "endpoint-old"
+    server.answer = other_model
+    with pytest.raises(FindwellError, match="another model"):
+        embedder.embed_query("a")
+
+
+def test_an_index_of_zero_may_be_left_out(server, settings):
+    def like_gemini(body):
+        _, reply = count_letters(body)
+        return 200, {"data": [{k: v for k, v in item.items() if v != 0} for item in reply["data"]]}
+
+    server.answer = like_gemini
+    assert np.allclose(load_embedder(settings).embed_passages(["a", "b", "c"]), np.eye(6)[:3])
+
+
+@pytest.mark.parametrize("status", [400, 403, 413, 422, 500, 429, 502, 503])
+def test_a_text_that_is_refused_is_told_from_an_outage(server, settings, status):
+    embedder = load_embedder(settings)
+    server.answer = lambda body: (
+        refused(status, "private") if "private" in body["input"] else count_letters(body)
+    )
+    with pytest.raises(FindwellError, match=str(status)) as caught:
+        embedder.embed_passages(["a", "private", "b"])
+    assert isinstance(caught.value, Refused) == (status not in (429, 502, 503))
+    assert "private" not in str(caught.value)
+
+
+@pytest.mark.parametrize("failures", [4, 99])
+def test_a_failing_server_blames_no_text(server, settings, failures):
+    embedder, turns = load_embedder(settings), itertools.count()
+    server.answer = lambda body: refused(500, "oops") if next(turns) < failures else count_letters(body)
+    if failures == 4:  # all the tries of one request
+        assert np.allclose(embedder.embed_passages(["a", "b"]), np.eye(6)[:2])
+    else:
+        with pytest.raises(FindwellError, match="answered HTTP 500"):
+            embedder.embed_passages(["a", "b"])
+
+
+def thought(content, finish="length", **more):
+    return 200, {"choices": [{"finish_reason": finish, "message": {"content": content, **more}}]}
+
+
+@pytest.mark.parametrize(
+    "cut_off",
+    [
+        thought("", reasoning="Let me see"),
+        thought("The", reasoning_content="Let me see"),
+        thought("<think>Let me see", None),
+        thought([{"type": "thinking"}]),
+        thought(None),
+    ],
+)
+@pytest.mark.parametrize(
+    "is_enough",
+    [
+        lambda body: body.get("reasoning_effort") == "none",
+        lambda body: body.get("chat_template_kwargs") == {"enable_thinking": False},
+        lambda body: body["max_tokens"] > 2000,
+    ],
+)
+def test_a_thinking_model_still_gives_passages(server, cut_off, is_enough):
+    server.answer = lambda body: said("Hm.</think> ok") if is_enough(body) else cut_off
+    hyde = writer(server, passages=1)
+    assert hyde.write("why") == hyde.write("how") == ["ok"]
+    assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize("names_it", [False, True])
+def test_a_thinking_model_that_refuses_to_stop(server, names_it):
+    def strict(body):
+        for name in ("chat_template_kwargs", "reasoning_effort"):
+            if name in body:
+                return refused(400, name if names_it else "bad request")
+        return said("ok") if body["max_tokens"] > 2000 else thought("")
+
+    server.answer = strict
+    assert writer(server).write("why") == ["ok"]
+
+
+def test_endless_thinking_is_named_as_the_cause(server):
+    server.answer = lambda _: thought("", reasoning="Let me see")
+    with pytest.raises(FindwellError, match="`max_tokens` on reasoning"):
+        writer(server).write("why")
+    server.answer = lambda body: thought("") if body["max_tokens"] == 400 else server.closing.wait()
+    with pytest.raises(FindwellError, match="`timeout` on reasoning"):
+        writer(server, timeout=2, passages=1).write("why")
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    with running() as proxy:
+        for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+            for spelling in (name, name.upper()):
+                monkeypatch.setenv(spelling, "" if name == "no_proxy" else proxy.url.removesuffix("/v1"))
+        yield proxy
+
+
+@pytest.mark.parametrize("name", ["127.0.0.1", "localhost"])
+def test_nothing_for_this_machine_goes_to_a_proxy(server, proxy, name):
+    url = server.url.replace("127.0.0.1", name)
+    assert PassageWriter(HydeSettings(url, "small")).write("why")
+    server.answer = count_letters
+    assert len(load_embedder(ModelSettings(embedder="letters", base_url=url)).embed_passages(["a"])) == 1
+    assert not proxy.requests
+
+
+def test_a_public_host_is_reached_through_the_proxy(server, proxy, monkeypatch):
+    monkeypatch.setattr("findwell.models.remote.client.is_local", lambda _: False)
+    assert writer(server, passages=1).write("why") == ["passage 0"]
+    assert (len(proxy.requests), len(server.requests)) == (1, 0)
+
+
+def test_which_hosts_are_local():
+    local = (
+        "localhost. a.localhost 127.1 127.8.0.1 0.0.0.0 ::1 ::ffff:127.0.0.1 10.1.2.3 172.16.0.9 192.168.1.4 "
+        "100.64.0.1 fd00::1 fe80::1%eth0 nas nas.local nas.lan host.docker.internal"
+    )
+    public = "api.example.com localhost.example.com local.example.com 172.32.0.1 2600::1"
+    assert [name for name in f"{local} {public}".split() if is_local(name)] == local.split()
