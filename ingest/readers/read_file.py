@@ -62,10 +62,6 @@ def explain(error: BaseException) -> str:
     return f"is damaged, or not what its extension says ({label(message) or type(error).__name__})"
 
 
-def _failure(error: BaseException) -> Skipped:
-    return Skipped(explain(error), transient=is_transient(error))
-
-
 def _interpret(path: str, data: bytes) -> Document | Skipped:
     name = Path(path).name
     if not data:
@@ -74,7 +70,7 @@ def _interpret(path: str, data: bytes) -> Document | Skipped:
         return Skipped(clutter_rule(rule).why, ignored=True)
     try:
         document = read_bytes(path, data)
-    except Unreadable:
+    except Exception:
         if why := secret_file(name, data):
             return Skipped(why, ignored=True)
         raise
@@ -109,11 +105,12 @@ def read_file(path: str) -> Document | Skipped:
     except Unreadable as error:
         return Skipped(str(error))
     except (OSError, MemoryError) as error:
-        return Skipped(explain(error), transient=True)
+        why = explain(error) if is_transient(error) else f"cannot be opened: {error}"
+        return Skipped(why, transient=True)
     try:
         result = _interpret(path, data)
     except BaseException as error:  # a panic in a parser written in Rust is not an Exception
-        result = _failure(error)
+        result = Skipped(explain(error), transient=is_transient(error))
     # Half of a file that is being saved looks like damage.
     if isinstance(result, Skipped) and not result.ignored and _has_changed(path, status):
         return Skipped("changed while it was being read", transient=True)

@@ -15,11 +15,16 @@ _KIND = rb"\s{1,3}(?:[A-Z0-9\s]{0,30}(?:PRIVATE|SECRET)\s{1,3}KEY(?:\sBLOCK)?|Op
 _HEADERS = (re.compile(rb"BEGIN%s(?: ?[-?]{1,5})?" % _KIND), re.compile(rb"Private-Lines: \d+"))
 _LEADING_DASHES = re.compile(rb"[-?]{1,5} ?\Z")
 _WORD = re.compile(
-    rb"(?P<footer>(?:%s ?END%s(?: ?[-?]{1,5})?)|Private-MAC: \w+)|(?P<header>BEGIN\s)" % (_DASHES, _KIND)
+    rb"(?P<footer>(?:%s ?END%s(?: ?[-?]{1,5})?)|Private-MAC: \w+)" % (_DASHES, _KIND)
+    + rb"|(?P<header>BEGIN\s|Private-Lines: )"
     + rb"|(?P<filler>(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\]{0,100}?(?=\n|\\| \S{40})"
-    + rb"|\\+[nrt]|\\+u00[0-9a-fA-F]{2}|</?\w{1,6} ?/?>|&#?\w{1,5};|%0[AD]|[+/]{1,3}(?![A-Za-z0-9+/]))"
-    + rb"|(?:[A-Za-z0-9+/]|\\/|%2[BF])++=*+"
+    + rb"|\\+[nrt]|\\+u00(?!2[bBfF])[0-9a-fA-F]{2}|</?\w{1,6} ?/?>"
+    + rb"|&#?\w{1,5};|%0[AD]|[+/]{1,3}(?![A-Za-z0-9+/]))"
+    + rb"|(?:[A-Za-z0-9+/]|\\/|\\u002[bBfF]|%2[BF])++=*+"
 )
+_FOOTER = re.compile(rb"END%s" % _KIND)
+_LONG_WORD = re.compile(rb"[A-Za-z0-9+/]{40,}")
+_LONGEST_KEY = 14_000
 _LONGEST_GAP = 400  # enough for one page's footer and the next one's header
 
 
@@ -28,7 +33,8 @@ def _is_material(word: bytes, is_next: bool, has_begun: bool) -> bool:
     if is_next and len(word) >= 32:
         return not (word.islower() and b"/" in word)  # a path
     if has_begun:
-        return (looks_random(word) and (is_next or len(word) >= 12)) or (is_next and word.endswith(b"="))
+        is_last = word.endswith(b"=") and len(word) % 4 == 0
+        return (looks_random(word) or is_last) and (is_next or len(word) >= 8)
     if is_next:
         return len(word) >= 16 and (looks_random(word) or word.startswith(b"MI"))
     return len(word) >= 60 and looks_random(word)
@@ -57,7 +63,22 @@ def _block(text: bytes, start: int, end: int) -> list[Span]:
     return spans if has_begun else []
 
 
+def _headless(text: bytes) -> Iterator[Span]:
+    """Keys whose header was cut off, as in the tail of a log."""
+    done = 0
+    for footer in _FOOTER.finditer(text):
+        earliest, start, done = max(done, footer.start() - _LONGEST_KEY), footer.start(), footer.end()
+        if _HEADERS[0].search(text, earliest, start):
+            continue
+        for word in reversed(list(_LONG_WORD.finditer(text, earliest, start))):
+            if start - word.end() > _LONGEST_GAP or b"END " in text[word.end() : start]:
+                break
+            start = word.start() if looks_random(word[0]) else start
+        yield from _block(text, start, start) if start < footer.start() else ()
+
+
 def key_spans(text: bytes) -> Iterator[Span]:
+    yield from _headless(text)
     for pattern in _HEADERS:
         done = 0
         while header := pattern.search(text, done):

@@ -7,27 +7,26 @@ from ..patterns import Matcher, matcher
 
 SECRET_NAMES = (
     # Keys and key stores
-    "*.pem", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "id_rsa*", "id_dsa*",
-    "id_ecdsa*", "id_ed25519*", "ssh_host_*_key", "secring.*", "master.key", "wallet.dat",
+    "*.pem", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "id_rsa*", "id_dsa*",
+    "id_ecdsa*", "id_ed25519*", "ssh_host_*_key", "secring.gpg", "wallet.dat",
     # Password managers and browsers
     "*.kdbx", "*.kdb", "*.psafe3", "*.1pif", "*.1pux", "*.keychain", "*.keychain-db", "*.keyring",
-    "bitwarden_*export*", "1password emergency kit*", "logins.json", "logins-backup.json", "key3.db",
-    "key4.db", "login data",
+    "bitwarden_*export*", "1password emergency kit*", "key3.db", "key4.db", "login data",
     # Environments
     "*.env", ".env.*", "*.env.local", "*.env.dev", "*.env.development", "*.env.staging", "*.env.prod",
     "*.env.production", "env.local", "env.dev", "env.development", "env.staging", "env.prod",
-    "env.production", "*.envrc", "*.flaskenv", ".dev.vars", "*.secret", "*.secrets",
+    "env.production", "*.envrc", "*.flaskenv", ".dev.vars",
     # Clouds and deployments
     "credentials", "credentials*.json", "*_credentials.json", "*-credentials.json", "client_secret*.json",
     "service-account*.json", "service_account*.json", "serviceaccountkey*.json", "*accesskeys.csv",
     "rootkey.csv", "secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "secrets.ini",
     "secrets.properties", "secrets.*.json", "secrets.*.toml", "secrets.*.yaml", "secrets.*.yml",
-    "*kubeconfig", "kubeconfig*.yaml", "kubeconfig*.yml", "*kubeconfig.yaml", "*kubeconfig.yml",
-    "*.tfstate", "*.tfvars", "*.tfvars.json", "*.publishsettings", "wp-config.php", "rclone.conf",
+    "kubeconfig", "*.kubeconfig", "kubeconfig*.yaml", "kubeconfig*.yml", "*.tfstate", "*.tfvars",
+    "*.tfvars.json", "*.publishsettings", "wp-config.php", "rclone.conf",
     # Logins that programs keep
-    "*.netrc", "_netrc", "netrc", "*npmrc", ".yarnrc.yml", "*pypirc", "*pgpass", "pgpass.conf", ".my.cnf",
-    ".mylogin.cnf", "*git-credentials", ".credentials*", "*.htpasswd", "htpasswd", ".dockercfg", ".s3cfg",
-    ".boto", ".authinfo", ".msmtprc", ".fetchmailrc", ".vault-token", ".vault_pass*", ".terraformrc",
+    "*.netrc", "_netrc", "*.npmrc", ".yarnrc.yml", "*.pypirc", "*.pgpass", "pgpass.conf", ".my.cnf",
+    ".mylogin.cnf", "*git-credentials", ".credentials*", "*.htpasswd", ".dockercfg", ".s3cfg", ".boto",
+    ".authinfo", ".msmtprc", ".fetchmailrc", ".vault-token", ".vault_pass*", ".terraformrc",
     ".databrickscfg", ".smbcredentials", ".*_history",
 )  # fmt: skip
 # Folders that hold nothing but secrets, and files that are secrets in a folder of one name.
@@ -51,8 +50,7 @@ _TEMPLATE = re.compile(r"(?<![a-z])(?:example(?!\.(?:com|org|net))|sample|templa
 
 
 def _expression(glob: str) -> str:
-    stem, dot, extension = glob.rpartition(".")
-    parts = (stem, dot + extension) if stem.strip("*") else (glob,)
+    parts = re.split(r"(?<=[^*])(?=\.)", glob)
     return _BEFORE + "".join(
         ".*".join(map(re.escape, part.split("*"))).replace("\\ ", " ") + _ADDED for part in parts
     )
@@ -97,5 +95,5 @@ def secret_name(name: str) -> str | None:
 
 def secret_place(folder: str, name: str) -> str | None:
     """Why an entry is a secret by its name and that of its folder."""
-    place = next((each for each in (name, f"{folder}/{name}") if each in _PLACES), None)
-    return place and f"named like a secret ({place})"
+    place = name if name in _PLACES else f"{folder}/{name}"
+    return f"named like a secret ({place})" if place in _PLACES else None

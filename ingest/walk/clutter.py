@@ -104,6 +104,6 @@ def by_content(name: str, data: bytes) -> str | None:
         return None
     long = b"".join(line for line in data.splitlines() if len(line) > _LONG_LINE)
     # Data or a picture on one long line has no statements, and prose has more spaces.
-    statements = long.count(b";") + long.count(b"function") + long.count(b"=>")
+    statements = sum(map(long.count, (b";", b"function", b"=>", b"}.")))
     is_minified = len(long) > 0.7 * len(data) and long.count(b" ") * 10 < len(long) < statements * 400
     return MINIFIED if is_minified else None

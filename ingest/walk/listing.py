@@ -8,8 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISDIR, S_ISLNK, S_ISREG
 
-from .rules import OWN_IGNORE_FILE, Rule, Rules, on_disk
+from .rules import Rule, Rules, on_disk
 
 # Size, modification time and change time in nanoseconds. The last catches an edit that keeps the
 # other two, and a change of permissions, after which an unreadable file deserves another try.
@@ -30,6 +31,10 @@ def stamp_of(status: os.stat_result) -> Stamp:
     if not (_EARLIEST <= modified <= _LATEST and _EARLIEST <= changed <= _LATEST):
         modified, changed = (max(_EARLIEST, min(time, _LATEST)) for time in (modified, changed))
     return status.st_size, modified, changed
+
+
+def _has_hidden_flag(status: os.stat_result) -> bool:
+    return sys.platform == "win32" and bool(status.st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN)
 
 
 @dataclass(slots=True)
@@ -59,7 +64,7 @@ class _Walk:
             self._waiting.append((folder, Rules()))
         elif isinstance(rules := self.descend(folder, Path(start).parent), Rules):
             try:
-                self._add(start, Path(start).name, os.lstat(start), rules, True)
+                self._add(start, Path(start).name, os.lstat(start), rules)
             except OSError as error:
                 self._note(start, error)
         while self._waiting:
@@ -85,47 +90,50 @@ class _Walk:
         return rules
 
     def leaving_out(self, path: str, name: str, status: os.stat_result, rules: Rules) -> Rule | None:
-        has_hidden_flag = False
-        if sys.platform == "win32":
-            if status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
-                return _LINK
-            has_hidden_flag = bool(status.st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN)
-        if stat.S_ISREG(status.st_mode):
+        if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+            return _LINK
+        has_hidden_flag = _has_hidden_flag(status)
+        if S_ISREG(status.st_mode):
             return rules.leaving_out(name, False, has_hidden_flag)
-        if stat.S_ISDIR(status.st_mode):
+        if S_ISDIR(status.st_mode):
             return _HOME if path == self._home else rules.leaving_out(name, True, has_hidden_flag)
-        return _LINK if stat.S_ISLNK(status.st_mode) else _SPECIAL
+        return _LINK if S_ISLNK(status.st_mode) else _SPECIAL
 
     def _list(self, directory: str, outer: Rules) -> None:
         self._check_stop()
         with os.scandir(directory) as scan:
             entries = list(scan)
-        listed = {entry.name.lower() for entry in entries}
+        names = [entry.name for entry in entries]
+        listed = set(map(str.lower, names))
         rules = outer.entering(os.path.basename(directory), *on_disk(directory, listed))  # noqa: PTH119
         if isinstance(rules, Rule):
             self.listing.rules[rules.name] += 1
             return
         # A listing's own entries carry no device on Windows.
         self.listing.directories[directory] = os.stat(directory).st_dev  # noqa: PTH116
-        may_ask = any(file.name == OWN_IGNORE_FILE for file in rules.ignore_files)
-        while entries:
-            self._check_stop()
-            # Each entry keeps its status, so those that are done are let go.
-            batch, entries[-_ENTRIES_PER_CHECK:] = entries[-_ENTRIES_PER_CHECK:], []
-            for entry in batch:
-                try:
-                    self._add(entry.path, entry.name, entry.stat(follow_symlinks=False), rules, may_ask)
-                except OSError as error:
-                    self._note(entry.path, error)
+        files, suspects, is_windows = self.listing.files, rules.suspects(names), sys.platform == "win32"
+        while names:
+            if len(names) % _ENTRIES_PER_CHECK == 0:
+                self._check_stop()
+            name, entry = names.pop(), entries.pop()  # an entry keeps its status, so each is let go
+            try:
+                status = entry.stat(follow_symlinks=False)
+            except OSError as error:
+                self._note(entry.path, error)
+                continue
+            if name in suspects or not S_ISREG(status.st_mode) or (is_windows and _has_hidden_flag(status)):
+                self._add(entry.path, name, status, rules)
+            else:
+                files[entry.path] = stamp_of(status)
 
-    def _add(self, path: str, name: str, status: os.stat_result, rules: Rules, may_ask: bool) -> None:
+    def _add(self, path: str, name: str, status: os.stat_result, rules: Rules) -> None:
         if rule := self.leaving_out(path, name, status, rules):
             self.listing.rules[rule.name] += 1
-        elif stat.S_ISDIR(status.st_mode):
+        elif S_ISDIR(status.st_mode):
             self._waiting.append((path, rules))
         else:
             self.listing.files[path] = stamp_of(status)
-            if may_ask and rules.asks_for(name):
+            if rules.asks_for(name):
                 self.listing.asked_for.add(path)
 
     def _check_stop(self) -> None:

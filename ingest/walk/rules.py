@@ -7,7 +7,9 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..document import Unreadable
 from ..patterns import Matcher, matcher
@@ -34,8 +36,9 @@ class Rule:
     why: str  # for the owner of one entry
 
 
-HIDDEN = Rule("hidden", "hidden")
-SECRET = "secret"
+_HIDDEN = Rule("hidden", "hidden")
+_SECRET = "secret"
+_DEEPEST = 200  # folders in the path of an archive's member
 
 
 def clutter_rule(name: str) -> Rule:
@@ -56,18 +59,22 @@ def _encoded(name: str) -> bytes:
 
 
 @cache
-def _names(is_directory: bool) -> tuple[Matcher, list[str]]:
-    """One pass over a name finds its rule of clutter, or (at the last index) that it may be a secret."""
+def _clutter_names(is_directory: bool) -> tuple[Matcher, list[str]]:
     names = clutter.FOLDER_NAMES if is_directory else clutter.FILE_NAMES
-    return matcher([*names.values(), suspect_expression()]), list(names)
+    return matcher(names.values()), list(names)
+
+
+@cache
+def _suspect_names() -> Matcher:
+    copies = (f".*\\{ending}" for ending in clutter.COPY_ENDINGS)
+    return matcher(["|".join((r"\..*", *clutter.FILE_NAMES.values(), *copies, suspect_expression()))])
 
 
 def _holds_nothing(_: str) -> bool:
     return False
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
+class Rules(NamedTuple):
     """The rules in force inside one directory. As it is made, it stands above the top directory."""
 
     holds: Holds = _holds_nothing
@@ -92,26 +99,39 @@ class Rules:
                 files = (_IgnoreFile(own, len(path), _parsed(own, data, holds(own.upper()))), *files)
         return Rules(holds, name, path, files, clutter.is_maildir(name, holds, self.holds))
 
+    def suspects(self, names: list[str]) -> set[str]:
+        """The few of these files that a rule or a pattern may touch. The others need no `leaving_out`."""
+        if self.is_maildir:
+            return set(names)
+        joined = _encoded("/".join(names))
+        found = set(compress(names, map(_suspect_names(), joined.lower().split(b"/"))))
+        for file in self.ignore_files:
+            paths = map(self.path[file.depth :].__add__, joined.split(b"/"))
+            matches = map(file.patterns.match, map(bytes.lower, paths) if file.patterns.fold_case else paths)
+            found.update(compress(names, matches))
+        return found
+
+    def _by_default(self, name: str, is_directory: bool, has_hidden_flag: bool) -> Rule | None:
+        if has_hidden_flag or name[0] == ".":
+            return None if is_directory and clutter.is_mail_folder(name, self.holds) else _HIDDEN
+        match, kinds = _clutter_names(is_directory)
+        if found := match(_encoded(name).lower()):
+            return clutter_rule(kinds[min(found)])
+        if self.is_maildir and (kind := clutter.in_maildir(name)):
+            return clutter_rule(kind)
+        if name.endswith(clutter.COPY_ENDINGS) and self.holds(name.rpartition(".")[0]):
+            return clutter_rule(clutter.BACKUP)
+        return None
+
     def leaving_out(self, name: str, is_directory: bool, has_hidden_flag: bool = False) -> Rule | None:
         """The rule that leaves out a file or a subdirectory by its name."""
-        encoded = _encoded(name)
-        match, clutter_names = _names(is_directory)
-        found = match(encoded.lower())
-        default: Rule | None = None
-        if has_hidden_flag or name[0] == ".":
-            default = None if is_directory and clutter.is_mail_folder(name, self.holds) else HIDDEN
-        if not default and found and min(found) < len(clutter_names):
-            default = clutter_rule(clutter_names[min(found)])
-        elif not default and self.is_maildir and (kind := clutter.in_maildir(name)):
-            default = clutter_rule(kind)
-        elif not default and name.endswith(clutter.COPY_ENDINGS) and self.holds(name.rpartition(".")[0]):
-            default = clutter_rule(clutter.BACKUP)
-        if found and (why := secret_place(self.name, name) or (not is_directory and secret_name(name))):
-            return Rule(SECRET, why)
+        if why := secret_place(self.name, name) or (not is_directory and secret_name(name)):
+            return Rule(_SECRET, why)
+        default = self._by_default(name, is_directory, has_hidden_flag)
         if default and not self.asks_for(name, is_directory):
             return default
         for file in self.ignore_files:
-            if matching := file.patterns.matching(self.path[file.depth :] + encoded, is_directory):
+            if matching := file.patterns.matching(self.path[file.depth :] + _encoded(name), is_directory):
                 return None if matching[-1].negated else Rule(file.name, f"named by {file.name}")
         return None
 
@@ -140,7 +160,7 @@ def on_disk(directory: str, listed: set[str] | None = None) -> tuple[Holds, Read
     base = directory.rstrip(os.sep) + os.sep
 
     def holds(name: str) -> bool:
-        return (listed is None or name.partition("/")[0].lower() in listed) and os.path.lexists(base + name)
+        return (listed is None or name.lower() in listed or "/" in name) and os.path.lexists(base + name)
 
     def read(name: str) -> bytes | None:
         path = Path(base + name)
@@ -177,12 +197,14 @@ class Archive:
         self._top = _Directory()
         for member in members:
             node = self._top
-            for name in _steps(member):
+            for name in _steps(member)[:_DEEPEST]:
                 node = node.child(name)
             node.member = member
 
     def left_out(self, path: str) -> Rule | None:
         *directories, name = _steps(path) or ("unnamed",)
+        if len(directories) >= _DEEPEST:
+            return Rule("too deep", f"more than {_DEEPEST} folders deep")
         node, rules = self._top, Rules()
         for directory in ("", *directories):
             node = node.child(directory) if directory else node
@@ -208,7 +230,7 @@ class _Directory:
         self.rules: Rules | Rule | None = None
 
     def child(self, name: str) -> "_Directory":
-        return self.children.setdefault(name, _Directory())
+        return self.children.get(name) or self.children.setdefault(name, _Directory())
 
     def holds(self, path: str) -> bool:
         name, _, rest = path.partition("/")
