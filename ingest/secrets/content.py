@@ -19,14 +19,17 @@ _CODES = "is a list of recovery codes"
 _PROSE_NAME = re.compile(r"\.(?:md|markdown|rst|org|adoc|tex|html?|pdf|docx?|odt|eml|mbox)$", re.I)
 _CODE_NAME = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|java|kt|swift|cs|[ch]|cpp|mk)$|^makefile$", re.I)
 _TELLING_NAME = re.compile(
-    r"(?<![a-z])(?:secrets?|credentials?|creds|passwords?|logins|(?:api)?keys?|tokens?)(?![a-z])", re.I
+    r"(?<![a-z])(?:secrets?|credentials?|creds|passwords?|logins|auth|(?:api)?keys?|tokens?)(?![a-z])", re.I
 )
+_SECRETS_NAME = re.compile(r"secret|cred|key.*\.properties", re.I)
 _PASSWORDS_NAME = re.compile(
     r"(?:(?:my|all|old)[ _-])?(?:passwords?|passw(?:ö|oe)rter|logins)[\W\d_]*+[\w.]{0,12}", re.I
 )
 
 _SETTING = re.compile(r"""(?:export |set |\$env:|- )?["']?([\w.$-]{1,80})["']?[ \t]*[=:][ \t]*(.*)""")
-_ASSIGNMENT = re.compile(r"(?:export |set |\$env:)?[A-Za-z_]\w{0,80}=")
+_ASSIGNMENT = re.compile(r"(?:export |set |\$env:)?(?:[A-Za-z_]\w{0,80}=|[A-Z][A-Z0-9_]{0,80} ?[=:])")
+_JSON_SETTING = re.compile(r'"([\w.$-]{1,80})"\s*:\s*"([^"\n]*)"')
+_FEW_SETTINGS = 12
 _SECRET_SETTING = re.compile(
     r"(?:^|[_.$-]|(?<=[a-z])(?-i:(?=[A-Z])))(?:pass(?:word|wd|phrase|wort)?|(?<!^)pwd?|secret|token"
     r"|(?:api|access|secret|private|auth|master|encryption|signing)[_.-]?key(?:_base)?)$",
@@ -47,6 +50,7 @@ _PASSWORD_TITLES = (
     "|密码|パスワード|secret access key|(?:api|secret)[ _]?key|client[ _]secret|otp ?secret|cvv|cvc"
 )
 _PASSWORD_TITLE = re.compile(rf"(?:login[ _])?(?:{_PASSWORD_TITLES})")
+_LABELLED_PASSWORD = re.compile(rf"[-* ]*(?:{_PASSWORD_TITLES})[* ]*:[* ]*(\S+)", re.I)
 _ACCOUNT_TITLE = re.compile(
     "user|login|mail|url|site|account|name|title|service|host|id$|card|ssid|benutzer|seite|konto|identifiant"
     "|compte|usu[aá]rio|gebruiker|логин|сайт|用户|账号|ユーザー"
@@ -56,7 +60,7 @@ _RECOVERY = re.compile(
     r"(?:recovery|backup|back-up|scratch|emergency)[ _-]?(?:verification[ _-])?(?:code|key|phrase)"
     r"|seed[ _-](?:phrase|words)|mnemonic|wiederherstellungs|(?<![a-z0-9])[2m]fa(?![a-z0-9])"
 )
-_CODE = re.compile(r"(?=[a-z -]{0,12}\d)[a-z0-9]{4,16}(?:[ -][a-z0-9]{3,8}){0,7}", re.I)
+_CODE = re.compile(r"(?=[a-z -]{0,12}\d)[a-z0-9]{4,64}(?:[ -][a-z0-9]{3,8}){0,7}", re.I)
 _DATE = re.compile(r"\d{4}-\d\d-|[a-z]+ \d{4}$", re.I)
 _BETWEEN_CODES = re.compile(r"(?:^|\s)(?:\d{1,2}[.)]|[*•☐-])\s+|\s{2,}|[\t,]\s*")
 # BitLocker's, and Apple's and Microsoft's.
@@ -104,44 +108,60 @@ def _is_table_of_passwords(name: str, lines: list[str]) -> bool:
     return False
 
 
+def _is_secret(name: str, key: str, value: str) -> bool:
+    """Whether one setting makes a secret of the file of settings that has this name."""
+    value, is_code = _unquoted(value), _CODE_NAME.search(name)
+    if not key.isupper() and not _TELLING_NAME.search(name) and secret_spans(value):
+        return False  # ordinary settings, for which masking is enough
+    url = _URL_PASSWORD.search(value)
+    value, is_password = url[1] if url else value, url or _SECRET_SETTING.search(key)
+    may_be_key = is_password or key.endswith("_KEY") or (_TELLING_NAME.search(name) and not is_code)
+    if may_be_key and _is_generated(value) and "PUBLI" not in key.upper():
+        return True
+    if not is_password or is_template(name):  # templates are full of defaults such as `postgres`
+        return False
+    if not is_code and (key.isupper() or (_SECRETS_NAME.search(name) and " " not in value)):
+        return _is_filled_in(value)
+    return _is_like_a_password(value)
+
+
 def _is_settings_of_secrets(name: str, lines: list[str]) -> bool:
     """An environment file with a secret in it, or settings of any syntax under a name that says so."""
     is_code, is_telling = bool(_CODE_NAME.search(name)), bool(_TELLING_NAME.search(name))
     if not is_telling and (is_code or _PROSE_NAME.search(name)):
         return False
-    lines = [line for line in lines if not line.startswith(("#", ";", "//", "[", "{", "}", "---"))]
-    if is_telling and 0 < len(lines) <= 3 and all(map(_is_generated, lines)):
-        return True
+    if lines[0].startswith("{"):
+        pairs: list[tuple[str, str]] = _JSON_SETTING.findall("\n".join(lines))
+        if len(pairs) > _FEW_SETTINGS and not _SECRETS_NAME.search(name):
+            return False  # data, or a log
+        # A sample request may well have a password in it.
+        return any(_is_secret(name, *pair) for pair in pairs if is_telling or _is_generated(pair[1]))
+    lines = [line for line in lines if not line.startswith(("#", ";", "//", "[", "@echo", "---"))]
+    if is_telling and not is_code and 0 < len(lines) <= 3 and not any(map(_SETTING.fullmatch, lines)):
+        return all(" " not in line for line in lines) and _is_like_a_password(lines[-1])  # a bare token
     shape = _SETTING if is_telling else _ASSIGNMENT
     # A key in a value takes many lines.
     if sum(bool(shape.match(line) or _GENERATED.fullmatch(line)) for line in lines) < 0.8 * len(lines):
         return False
-    for setting in filter(None, map(_SETTING.match, lines)):
-        key, value = setting[1], _unquoted(setting[2])
-        if is_code and not setting[2].startswith(("'", '"')):
-            continue
-        if url := _URL_PASSWORD.search(value):
-            key, value = "password", url[1]
-        is_secret = _SECRET_SETTING.search(key)
-        may_be_secret = is_secret or key.endswith("_KEY") or (is_telling and not is_code)
-        if may_be_secret and _is_generated(value) and "PUBLI" not in key.upper():
-            return True
-        # Templates are full of defaults such as `postgres`.
-        is_variable = not is_code and _ASSIGNMENT.match(setting[0]) and (url or key.isupper())
-        if (
-            is_secret
-            and not is_template(name)
-            and (_is_filled_in if is_variable else _is_like_a_password)(value)
-        ):
-            return True
-    return False
+    settings = filter(None, map(_SETTING.match, lines))
+    # In code, a value with no quotes is an expression.
+    return any(_is_secret(name, *each.groups()) for each in settings if not is_code or each[2][:1] in "'\"")
 
 
 def _is_list_of_passwords(name: str, lines: list[str]) -> bool:
-    """A file that is called just that, and has short entries instead of sentences."""
-    if not _PASSWORDS_NAME.fullmatch(name) or _CODE_NAME.search(name):
+    """Entries that each have a password, or a file that is called just that and has no sentences."""
+    if _CODE_NAME.search(name):
+        return False
+    labelled = {entry[1] for entry in map(_LABELLED_PASSWORD.fullmatch, lines) if entry}
+    if sum(map(_is_filled_in, labelled)) >= max(2, len(lines) / 8):
+        accounts = sum(bool(_ACCOUNT_TITLE.search(line.partition(":")[0].lower())) for line in lines)
+        if accounts >= len(labelled) and sum(":" in line for line in lines) >= 0.6 * len(lines):
+            return True
+    if not _PASSWORDS_NAME.fullmatch(name):
         return False
     entries = [words for line in lines if len(words := line.split()) <= 8]
+    if len(entries) == len(lines) and not _PROSE_NAME.search(name) and not lines[-1].endswith("."):
+        return True
     return sum(any(map(_is_like_a_password, words)) for words in entries) * 5 >= len(lines)
 
 
@@ -154,6 +174,8 @@ def _is_list_of_codes(name: str, text: str, lines: list[str]) -> bool:
     ]
     if max(map(lengths.count, lengths), default=0) >= max(4, len(entries) / 4):
         return True
+    if _RECOVERY.search(name.lower()) and len({len(each) for each in entries}) == 1 and " " not in entries[0]:
+        return True  # nothing but codes
     if _LONG_CODE.search(text) and (len(lines) <= 3 or _RECOVERY.search(f"{name} {lines[0]}".lower())):
         return True
     # A wallet's phrase is 12 or 24 short words, under at most a title.
@@ -195,14 +217,13 @@ def secret_file(name: str, data: bytes, document: Document | None = None) -> str
         return None
     if document is None and is_key_name(name):
         return KEY
-    if document is not None and document.parts:  # each part stands or falls alone
-        return None
-    # A reader may drop the very syntax that tells the format, as that of JSON or XML.
-    is_verbatim = document is not None and document.verbatim
-    if not is_verbatim and (why := by_format(data[:_HEAD].decode("utf-8-sig", "replace"))):
-        return why
-    if document is None:
-        return None
+    if document is None or not document.verbatim:
+        # A reader may drop the very syntax that tells the format. That syntax is ASCII, also in UTF-16.
+        source = data[:_HEAD].replace(b"\0", b"").decode("ascii", "ignore")
+        if document is None or document.parts:  # parts stand or fall one by one
+            return by_format(source)
+        if why := secret_content(name, source):
+            return why
     text = ""
     for block in document.blocks:
         if len(text) >= _HEAD or block.type:  # an attachment is judged apart from its mail

@@ -17,8 +17,8 @@ _VALUE = r'"\s*:\s*"[^"<${\s][^"\s]{7,}"'
 # How the formats of known programs begin, in lower case.
 _FORMATS = {
     KEY: (
-        rf"{_COMMENTS}\[interface\](?:.*\n)?\s*privatekey\s*=\s*[a-z0-9+/]{{42}}",  # WireGuard
-        rf"{_COMMENTS}age-secret-key-1[a-z0-9]{{40}}",
+        rf"{_COMMENTS}\[interface\](?:.*\n)?\s*privatekey\s*=\s*[a-z0-9+/]{{16}}",  # WireGuard
+        rf"{_COMMENTS}age-secret-key-1[a-z0-9]{{16}}",
         r"\s*putty-user-key-file-\d: .*private-lines: ",
         rf"{_COMMENTS}(?:client|dev t[au][np])\s.*<(?:key|tls-auth|tls-crypt)>[^<]{{100}}",  # OpenVPN
         r'\s*\{\s*(?:"keys"\s*:\s*\[\s*\{)?[^{}]*(?:"kty"[^{}]*"[dk]"|"[dk]"[^{}]*"kty")\s*:',  # JWK
@@ -32,7 +32,11 @@ _FORMATS = {
         rf'{_JSON}"(?:securecontents|authentifiant)"\s*:',  # 1Password, Dashlane
         rf'{_JSON}"vaults"\s*:.*"(?:password"\s*:\s*"|loginfields")',  # Proton Pass, 1Password
         rf'{_JSON}"secret"\s*:\s*"[a-z2-7]{{16,}}=*".*"(?:issuer|digits|period|otp)"',  # authenticators
-        r'\s*\[\s*\{[^{}]*"(?:url|site|website|hostname|origin)"[^{}]*"password"\s*:\s*"[^"]{4}',
+        # Any other list of logins
+        r'\s*(?:\{.*"(?:items|records|logins|entries|passwords|credentials)"\s*:\s*)?\[\s*\{'
+        r'(?:[^{}]*"login"\s*:\s*\{(?:[^{}]|\{[^{}]*\})*|[^{}]*"(?:url|site|website|origin|login)"[^{}]*)'
+        r'"password"\s*:\s*"[^"]{4}',
+        rf'{_JSON}"sensitive"\s*:\s*1[^{{}}]*"type"\s*:\s*"password"',  # Enpass
         rf"{_XML}(?:keepassfile|pwlist)\b",
         rf"{_XML}filezilla3\b.*<pass\b",
         rf"{_XML}wlanprofile\b.*<keymaterial>",
@@ -57,6 +61,10 @@ _FORMATS = {
         rf"{_YAML}.*\busers:.*\b(?:client-key-data|token|password): +[\"']?[^\s<${{\"']{{8}}",  # kubeconfig
         rf"{_COMMENTS}(?:---\s*)?apiversion: v1\n(?:kind: secret\n(?:.*\n)?(?:string)?data:\n"
         rf" +[^\n]+: +[\"']?[^\s<${{\"']{{6}}|data:\n.*\nkind: secret\n)",
+        rf'\s*\{{\s*"(?:apiversion|kind)".*"users"\s*:.*"(?:client-key-data|token){_VALUE}',
+        r'\s*\{\s*"isencrypted"\s*:.*"values".*(?:accountkey|password)=',  # Azure Functions
+        r'\s*\{\s*"(?:http-basic|github-oauth|gitlab-token)"\s*:',  # Composer
+        rf"{_COMMENTS}(?:@?[\w-]*:?registry=[^\n]*\s*)*//\S+:_(?:authtoken|password)=[^\s$]",  # npm
         rf"{_COMMENTS}machine\s+\S+\s+login\s+\S+\s+password\s+\S",  # netrc
         r"(?:\s*https?://[^\s:/@]+:[^\s@]+@\S+)+\s*$",  # git's credential store
         rf"{_COMMENTS}[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w*.@-]+:\S+\s*(?:$|[\w.*-]+:(?:\d{{4}}|\*):)",  # pgpass

@@ -11,7 +11,7 @@ Span = tuple[int, int]
 _ALNUM, _WORD, _URL64 = "[A-Za-z0-9]", "[A-Za-z0-9_]", "[A-Za-z0-9_-]"
 _HEX, _BASE64, _UPPER = "[a-fA-F0-9]", "[A-Za-z0-9+/]", "[A-Z0-9]"
 _WRAP = r"(?:\r?\n[> ]{0,8})"  # where a page or a mail breaks a long token
-_HYPHEN = f"-{_WRAP}?"
+_HYPHEN = f"-?{_WRAP}?"  # PDF readers drop one that ends a line
 _IS = r"""[\\"'`* \t]{0,8}(?:[:=|]|=>)[\\"'`* \t]{0,8}"""  # between a label and its value
 
 # Each token's prefix, the characters that follow it, and their least number.
@@ -20,13 +20,17 @@ _PREFIXED = (
     ("ABSK", _BASE64, 100),
     ("gh[pousr]_", _ALNUM, 30),  # GitHub
     ("github_pat_", _WORD, 40),
-    ("gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-", _URL64, 20),  # GitLab
-    (f"sk{_HYPHEN}(?:proj|ant|svcacct|admin|or|None)-", _URL64, 20),  # OpenAI, Anthropic, OpenRouter
+    ("gl(?:pat|(?:dt|rt|ptt|cbt|oas|soat|agent)-)", _URL64, 20),  # GitLab
+    (
+        f"sk(?:{_HYPHEN}(?:proj|svcacct|ant{_HYPHEN}api)|-(?:ant|admin|or|None)-)",
+        _URL64,
+        20,
+    ),  # OpenAI, Anthropic, OpenRouter
     ("sk-", _ALNUM, 32),
     ("(?:gsk_|xai-|pplx-|r8_|hf_|api_org_)", _ALNUM, 30),  # Groq, xAI, Perplexity, Replicate, Hugging Face
     ("(?:nvapi-|pcsk_|lsv2_(?:pt|sk)_)", _URL64, 40),  # NVIDIA, Pinecone, LangSmith
     ("AIza", _URL64, 35),  # Google
-    ("GOCSPX-", _URL64, 24),
+    ("GOCSPX", _URL64, 24),
     (r"ya29\.", "[A-Za-z0-9_.-]", 30),
     ("1//0", _URL64, 40),
     (rf"(?:xox[abeoprs]|xapp){_HYPHEN}\d", _URL64, 18),  # Slack

@@ -66,8 +66,10 @@ def _clutter_names(is_directory: bool) -> tuple[Matcher, list[str]]:
 
 @cache
 def _suspect_names() -> Matcher:
+    """Matches a name, or many names joined by slashes if it may match one of them."""
     copies = (f".*\\{ending}" for ending in clutter.COPY_ENDINGS)
-    return matcher(["|".join((r"\..*", *clutter.FILE_NAMES.values(), *copies, suspect_expression()))])
+    names = "|".join((r"\..*", *clutter.FILE_NAMES.values(), *copies, suspect_expression()))
+    return matcher([f"(?:.*/)?(?:{names})(?:/.*)?"])
 
 
 def _holds_nothing(_: str) -> bool:
@@ -104,7 +106,8 @@ class Rules(NamedTuple):
         if self.is_maildir:
             return set(names)
         joined = _encoded("/".join(names))
-        found = set(compress(names, map(_suspect_names(), joined.lower().split(b"/"))))
+        match, lower = _suspect_names(), joined.lower()
+        found = set(compress(names, map(match, lower.split(b"/")))) if match(lower) else set[str]()
         for file in self.ignore_files:
             paths = map(self.path[file.depth :].__add__, joined.split(b"/"))
             matches = map(file.patterns.match, map(bytes.lower, paths) if file.patterns.fold_case else paths)

@@ -173,6 +173,18 @@ def test_a_value_is_masked_after_its_label(form, length):
     assert mask(form.format(noise(length))) == form.format(MASK)
 
 
+def test_a_token_is_masked_in_a_pdf_that_breaks_it_at_a_hyphen(tmp_path):
+    page = printed("Use the token sk-", "proj-" + noise(80), noise(40) + " for now.")
+    text = repr(read(tmp_path, "a.pdf", pdf([page])))
+    assert_no_key(text, [noise(80), noise(40)])
+    assert "Use the token" in text and "for now." in text
+
+
+def test_settings_with_a_well_known_token_are_only_masked(tmp_path):
+    document = read(tmp_path, "a.conf", f"region=eu\ntoken={TOKEN}\n")
+    assert "".join(block.text for block in document.blocks) == f"region=eu\ntoken={MASK}\n"
+
+
 def test_both_halves_of_an_aws_key_are_masked():
     assert mask(f"Mine are {TOKENS[0]} and {noise(40)}.") == f"Mine are {MASK} and {MASK}."
 
