@@ -18,13 +18,13 @@ _WORD = re.compile(
     rb"(?P<footer>(?:%s ?END%s(?: ?[-?]{1,5})?)|Private-MAC: \w+)" % (_DASHES, _KIND)
     + rb"|(?P<header>BEGIN\s|Private-Lines: )"
     + rb"|(?P<filler>(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\]{0,100}?(?=\n|\\| \S{40})"
-    + rb"|\\+[nrt]|\\+u00(?!2[bBfF])[0-9a-fA-F]{2}|</?\w{1,6} ?/?>"
+    + rb"|\\{1,8}[nrt]|\\{1,8}u00(?!2[bBfF])[0-9a-fA-F]{2}|</?\w{1,6} ?/?>"
     + rb"|&#?\w{1,5};|%0[AD]|[+/]{1,3}(?![A-Za-z0-9+/]))"
     + rb"|(?:[A-Za-z0-9+/]|\\/|\\u002[bBfF]|%2[BF])++=*+"
 )
 _FOOTER = re.compile(rb"END%s" % _KIND)
 _LONG_WORD = re.compile(rb"[A-Za-z0-9+/]{40,}")
-_LONGEST_KEY = 14_000
+_LONGEST_KEY = 14_000  # characters, as for RSA with 16,384 bits
 _LONGEST_GAP = 400  # enough for one page's footer and the next one's header
 
 

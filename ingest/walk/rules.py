@@ -23,7 +23,7 @@ from .gitignore import Patterns, parse
 OWN_IGNORE_FILE = ".findwellignore"
 # The later file wins, so that .findwellignore can bring back what git leaves out.
 IGNORE_FILES = (".gitignore", OWN_IGNORE_FILE)
-# When an entry of one of these names comes, goes or changes, its whole directory needs another walk.
+# A directory needs another walk when an entry of one of these names comes or goes, or an ignore file changes.
 DECIDING_NAMES = clutter.MARKER_NAMES | set(IGNORE_FILES)
 
 # Gives the bytes of a directory's file, or None if that is no file.
