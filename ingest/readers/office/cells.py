@@ -21,6 +21,8 @@ BUILT_IN = {
     **dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00;(#,##0.00)"),
 }  # fmt: skip
 
+ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|General|AM/PM|A/P|E[+-]|y+|m+|d+|h+|s+|.', re.I | re.S)
 _TIME_PART = re.compile(r"\[?(y+|m+|d+|h+|s+)\]?", re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
@@ -144,8 +146,7 @@ def _section_for(sections: list[list[str]], value: float) -> tuple[list[str], st
     return sections[0], sign
 
 
-def show(value: float, code: str, epoch: datetime = EPOCH_1900) -> tuple[str, str]:
-    """The text of the cell, and its date in ISO form if it is one."""
+def _show(value: float, code: str, epoch: datetime) -> tuple[str, str]:
     sections = _sections(code or "General")
     if units := _time_units(code):
         if not 0 <= value < 2_957_000:  # a spreadsheet shows ##### here
@@ -158,3 +159,11 @@ def show(value: float, code: str, epoch: datetime = EPOCH_1900) -> tuple[str, st
         return _moment(sections[0], value, moment), moment.date().isoformat() if is_date else ""
     tokens, sign = _section_for(sections, value)
     return sign + _number(tokens, abs(value)).strip(), ""
+
+
+def show(value: float, code: str, epoch: datetime = EPOCH_1900) -> tuple[str, str]:
+    """The text of the cell, and its date in ISO form if it is one."""
+    try:
+        return _show(value, code, epoch)
+    except (ValueError, ArithmeticError, LookupError):  # one odd format must not cost the workbook
+        return f"{value:.15g}", ""

@@ -1,108 +1,99 @@
-"""OpenDocument text, spreadsheets, slides and drawings. Cells are stored as they are shown."""
+"""OpenDocument text, spreadsheets, slides and drawings, zipped or flat. Cells are stored as shown."""
 
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, fromstring
 
 from ...document import NEEDS_PASSWORD, Document, Unreadable
 from ..builder import Builder
+from .flow import add_items, flow_document, lines
+from .odf_lists import Styles
+from .odf_text import MOST_REPEATS, TABLE, Text, count, row_elements
 from .package import Package, attribute, local
-from .sheets import Row, add_sheet
+from .properties import finish, xml_properties
+from .sniff import reads
+from .tables import Merge, Row, add_sheet
+from .workbook import add_margins
 
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_DATE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}date-value"
-_UNSEEN = {"tracked-changes", "note-citation", "ruby-text", "binary-data", "page-number", "forms", "scripts"}
-_ASIDES = {"note", "annotation", "frame", "custom-shape", "rect", "ellipse", "g"}
-_MOST_REPEATS = 1000  # styled cells repeat to the edge of the sheet
-
-
-def _inline(element: Element, asides: list[Element]) -> str:
-    """A paragraph's words. The notes and boxes anchored in it are set aside, to follow it."""
-    parts = [element.text or ""]
-    for child in element:
-        tag = local(child.tag)
-        if tag in _ASIDES:
-            asides.append(child)
-        elif tag not in _UNSEEN:
-            parts.append({"s": " ", "tab": "\t", "line-break": "\n"}.get(tag) or _inline(child, asides))
-        parts.append(child.tail or "")
-    return "".join(parts)
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 
-def _lines(parent: Element) -> Iterator[str]:
-    for child in parent:
-        if child.tag.endswith(("}p", "}h")):
-            asides: list[Element] = []
-            yield _inline(child, asides)
-            for aside in asides:
-                yield from _lines(aside)
-        elif local(child.tag) not in _UNSEEN:
-            yield from _lines(child)
+def _cell_text(cell: Element, text: Text) -> str:
+    if len(cell) == 1 and not len(cell[0]):  # nearly every cell is one plain paragraph
+        return (cell[0].text or "").strip()
+    cell[:] = sorted(cell, key=lambda part: not part.tag.endswith("}p"))  # the value before its comment
+    shown = " ".join(lines(text.items(cell))).strip()
+    # A program that writes a sheet may give the value alone.
+    return shown or next((value for key, value in cell.items() if key.endswith(("}value", "-value"))), "")
 
 
-def _repeats(element: Element, what: str) -> int:
-    return int(element.get(f"{_TABLE}number-{what}-repeated", 1))
-
-
-def _row_elements(table: Element) -> Iterator[Element]:
-    for child in table:
-        if child.tag == f"{_TABLE}table-row":
-            yield child
-        elif child.tag.endswith(("-rows", "-row-group")):
-            yield from _row_elements(child)
-
-
-def _rows(table: Element) -> Iterator[Row]:
+def _rows(table: Element, text: Text, merges: list[Merge]) -> Iterator[Row]:
     number = 1
-    for element in _row_elements(table):
+    for element in row_elements(table):
         row, column = Row(number, {}, []), 0
         for cell in element:
-            span = _repeats(cell, "columns")
-            cell[:] = sorted(cell, key=lambda part: part.tag.endswith("}annotation"))  # the value first
-            if text := " ".join(_lines(cell)).strip():
-                row.cells.update(dict.fromkeys(range(column, column + min(span, _MOST_REPEATS)), text))
-                row.dates.extend([date[:10]] if (date := cell.get(_DATE)) else ())
-            column += span
-        for copy in range(min(_repeats(element, "rows"), _MOST_REPEATS) if row.cells else 0):
-            yield row._replace(number=number + copy)
-        number += _repeats(element, "rows")
+            repeats = count(cell, "columns-repeated")
+            if local(cell.tag) == "table-cell" and (shown := _cell_text(cell, text)):
+                row.cells.update(dict.fromkeys(range(column, column + min(repeats, MOST_REPEATS)), shown))
+                row.dates.extend([date[:10]] if (date := cell.get(f"{_OFFICE}date-value")) else ())
+                down, across = count(cell, "rows-spanned"), count(cell, "columns-spanned")
+                if down * across > 1:
+                    merges.append(Merge(number, column, number + down - 1, column + across - 1))
+            column += repeats
+        for copy in range(min(count(element, "rows-repeated"), MOST_REPEATS) if row.cells else 0):
+            yield Row(number + copy, dict(row.cells), row.dates)
+        number += count(element, "rows-repeated")
 
 
-def _add(builder: Builder, parent: Element) -> None:
-    for child in parent:
-        tag = local(child.tag)
-        if tag in ("h", "p"):
-            asides: list[Element] = []
-            text = _inline(child, asides)
-            if tag == "h" or attribute(child, "style-name") == "Title":
-                builder.heading(int(attribute(child, "outline-level") or 0), text)
-            else:
-                builder.paragraph(text)
-            for aside in asides:
-                _add(builder, aside)
-        elif tag == "table":
-            builder.table([" ".join(_lines(cell)) for cell in row] for row in _row_elements(child))
-        elif tag not in _UNSEEN and attribute(child, "class") not in ("title", "page-number"):
-            _add(builder, child)
+def _add_sheets(builder: Builder, body: Element, text: Text) -> None:
+    for table in body.iterfind(f"{TABLE}table"):
+        name, merges = attribute(table, "name"), list[Merge]()
+        add_sheet(builder, name, _rows(table, text, merges), merges)
+        add_sheet(builder, f"{name}, text boxes", ())
+        for shapes in table.iterfind(f"{TABLE}shapes"):
+            add_items(builder, text.items(shapes))
 
 
-def read(data: bytes) -> Document:
+def _has_field(paragraph: Element) -> bool:
+    return any(local(each.tag) not in ("p", "span", "s") for each in paragraph.iter())
+
+
+def _add_pages(builder: Builder, body: Element, styles: Styles) -> int:
+    pages = body.findall("{*}page")
+    footers = {attribute(each, "name"): each.text or "" for each in body.iterfind("{*}footer-decl")}
+    for number, page in enumerate(pages, start=1):
+        builder.turn_to(number, "slide" if local(body.tag) == "presentation" else "page")
+        text = Text(styles)
+        titles = (frame for frame in page if attribute(frame, "class") == "title")
+        builder.heading(1, " ".join(line for frame in titles for line in lines(text.items(frame))))
+        add_items(builder, text.items(page))
+        builder.paragraph(footers.pop(attribute(page, "use-footer-name"), ""))
+    return len(pages)
+
+
+def _parts(data: bytes) -> tuple[Element, Element, Element]:
+    """The content, the styles and the properties."""
+    if not data.startswith(b"PK"):
+        root = fromstring(data)
+        return root, root, next(root.iterfind("{*}meta"), Element(""))
     package = Package(data)
     if package.xml("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise Unreadable(NEEDS_PASSWORD)
-    builder = Builder(package.title("meta.xml"))
-    (body,) = package.xml("content.xml").iterfind("{*}body/*")
+    return package.xml("content.xml"), package.xml("styles.xml"), package.xml("meta.xml")
+
+
+@reads("odf")
+def read(data: bytes) -> Document:
+    content, shared, meta = _parts(data)
+    styles, properties = Styles([shared, content]), xml_properties(meta)
+    (body,) = content.iterfind("{*}body/*")
+    if local(body.tag) == "text":
+        margins = map(Text(styles).items, shared.iterfind("{*}master-styles/*/*"))
+        return flow_document(Text(styles).items(body), margins, properties)
+    builder = Builder()
     if local(body.tag) == "spreadsheet":
-        for table in body.iterfind(f"{_TABLE}table"):
-            add_sheet(builder, attribute(table, "name"), _rows(table))
-    elif local(body.tag) == "text":
-        _add(builder, body)
-        builder.leave()
-        for styles in package.xml("styles.xml").iterfind("{*}master-styles"):  # page headers and footers
-            builder.paragraph("\n".join(dict.fromkeys(_lines(styles))))
-    else:
-        for number, page in enumerate(body.iterfind("{*}page"), start=1):
-            builder.turn_to(number, "slide" if local(body.tag) == "presentation" else "page")
-            titles = (frame for frame in page if attribute(frame, "class") == "title")
-            builder.heading(1, " ".join(line for frame in titles for line in _lines(frame)))
-            _add(builder, page)
-    return builder.document()
+        _add_sheets(builder, body, Text(styles))
+        # Calc's own headers are fields alone, such as the sheet's name and "Page 1".
+        typed = (each for each in shared.iterfind("{*}master-styles//{*}p") if not _has_field(each))
+        add_margins(builder, ("".join(each.itertext()).replace("&", "&&") for each in typed))
+        return finish(builder, properties)
+    return finish(builder, properties, pages=_add_pages(builder, body, styles))

@@ -7,12 +7,13 @@ from functools import cache
 from xml.etree.ElementTree import Element
 
 from ...document import Document
-from ..builder import Builder
 from .cells import BUILT_IN, EPOCH_1900, EPOCH_1904, show
 from .package import Package, attribute
-from .pptx import add_shapes
-from .sheets import Row, add_sheet
+from .sniff import reads
+from .tables import Merge, Row
+from .workbook import workbook_document
 
+_CELL_NAME = re.compile(r"([A-Z]{1,3})\$?(\d+)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
@@ -28,19 +29,28 @@ def _column(letters: str) -> int:
     return _column(letters[:-1]) * 26 + ord(letters[-1]) - ord("@") if letters else 0
 
 
+def _range(name: str) -> Merge:
+    corners = [(int(row), _column(letters)) for letters, row in _CELL_NAME.findall(name)] or [(1, 1)]
+    return Merge(*corners[0], *corners[-1])
+
+
 class _Workbook:
     def __init__(self, package: Package, part: str) -> None:
         self.package = package
         tables = package.linked(part, "sharedStrings")
         self.strings = [_string(item) for table in tables for item in package.stream(table, "si")]
-        styles = package.xml("".join(package.linked(part, "styles")[:1]))
+        styles = package.related(part, "styles")
         own = styles.iterfind("{*}numFmts/{*}numFmt")
         codes = BUILT_IN | {int(code.get("numFmtId", 0)): code.get("formatCode", "") for code in own}
         cell_styles = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         self.codes = {
             str(index): codes.get(int(style.get("numFmtId", 0)), "") for index, style in cell_styles
         }
-        from_1904 = attribute(package.xml(part).find("{*}workbookPr"), "date1904") in ("1", "true")
+        book = package.xml(part)
+        self.sheets = [
+            (attribute(each, "id"), each.get("name", "")) for each in book.iterfind("{*}sheets/{*}sheet")
+        ]
+        from_1904 = attribute(book.find("{*}workbookPr"), "date1904") in ("1", "true")
         self.epoch = EPOCH_1904 if from_1904 else EPOCH_1900
 
     def cell(self, cell: Element) -> tuple[str, str]:
@@ -61,44 +71,34 @@ class _Workbook:
         except (ValueError, ArithmeticError):  # one odd cell must not cost the workbook
             return value, ""
 
-    def comments(self, sheet: str) -> dict[int, list[str]]:
-        by_row: dict[int, list[str]] = {}
-        for part in self.package.linked(sheet, "comments"):
-            for comment in self.package.stream(part, "comment"):
-                row = int(re.sub(r"\D", "", comment.get("ref", "1").partition(":")[0]))
-                by_row.setdefault(row, []).append("".join(map(_string, comment)))
-        return by_row
+    def comments(self, sheet: str) -> Iterator[tuple[int, str]]:
+        # A thread is also stored as an old kind of comment, behind a long notice for older versions.
+        threads = self.package.related(sheet, "threadedComment")
+        threaded = {comment.get("ref") for comment in threads}
+        for comment in threads:
+            yield _range(comment.get("ref", "")).top, comment.findtext("{*}text", "")
+        for comment in self.package.related(sheet, "comments").iterfind("{*}commentList/{*}comment"):
+            if comment.get("ref") not in threaded:
+                yield _range(comment.get("ref", "")).top, "".join(map(_string, comment))
 
-    def rows(self, sheet: str) -> Iterator[Row]:
+    def rows(self, sheet: str, merges: list[Merge], margins: list[str]) -> Iterator[Row]:
         number = 0
-        for element in self.package.stream(sheet, "row"):
+        for element in self.package.stream(sheet, "row", "mergeCell", "headerFooter"):
+            if element.tag.endswith("}mergeCell"):
+                merges.append(_range(element.get("ref", "")))
+                continue
+            if element.tag.endswith("}headerFooter"):
+                margins += [each.text or "" for each in element]
+                continue
             number, column = int(element.get("r", number + 1)), 0
             row = Row(number, {}, [])
             for cell in element:
                 column = _column(cell.get("r", "").rstrip("0123456789")) or column + 1
-                text, date = self.cell(cell)
-                if text.strip():
-                    row.cells[column] = text
-                if date:
-                    row.dates.append(date)
+                row.put(column, *self.cell(cell))
             yield row
 
 
+@reads("xlsx")
 def read(data: bytes) -> Document:
     package = Package(data)
-    (part,) = package.linked("", "officeDocument")
-    workbook, links = _Workbook(package, part), package.links(part)
-    builder = Builder(package.title())
-    for entry in package.xml(part).iterfind("{*}sheets/{*}sheet"):
-        kind, sheet = links.get(attribute(entry, "id"), ("", ""))
-        if kind == "worksheet":
-            name = entry.get("name", "")
-            add_sheet(builder, name, workbook.rows(sheet))
-            remarks = [
-                Row(row, dict(enumerate(texts)), []) for row, texts in workbook.comments(sheet).items()
-            ]
-            add_sheet(builder, f"{name}, comments", sorted(remarks))
-            add_sheet(builder, f"{name}, text boxes", ())
-            for drawing in package.linked(sheet, "drawing"):
-                add_shapes(builder, package.xml(drawing))
-    return builder.document()
+    return workbook_document(package, _Workbook(package, package.main_part()))

@@ -1,0 +1,49 @@
+"""Apple's Numbers, table by table. This needs the iwork extra."""
+
+import warnings
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numbers_parser
+
+from ...document import Document, Unreadable
+from ..builder import Builder
+from .tables import Merge, Row, add_sheet
+
+
+def _rows(table: Any, merges: list[Merge]) -> Iterator[Row]:
+    for number, cells in enumerate(table.rows(), start=1):
+        row = Row(number, {}, [])
+        for column, cell in enumerate(cells):
+            if cell.value is None:
+                continue
+            row.put(
+                column,
+                cell.formatted_value,
+                cell.value.date().isoformat() if isinstance(cell.value, datetime) else "",
+            )
+            if cell.is_merged:
+                merges.append(Merge(number, column, number + cell.size[0] - 1, column + cell.size[1] - 1))
+        yield row
+
+
+def read(data: bytes) -> Document:
+    builder = Builder()
+    # The library takes nothing but a path, and warns of every version of Numbers that is newer than itself.
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        (path := Path(folder, "copy.numbers")).write_bytes(data)
+        try:
+            book: Any = numbers_parser.Document(path)
+        except numbers_parser.UnsupportedError as error:
+            raise Unreadable(
+                "is from an older version of Numbers: save it again, or export it as XLSX"
+            ) from error
+        path.unlink()
+        for sheet in book.sheets:
+            for table in sheet.tables:
+                merges: list[Merge] = []
+                add_sheet(builder, f"{sheet.name}, {table.name}", _rows(table, merges), merges)
+    return builder.document()

@@ -1,0 +1,165 @@
+"""The paragraphs, lists and tables of OpenDocument text, also on a slide or in a cell."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from .flow import TITLE, Cell, Item, Paragraph, Table
+from .numbering import Counters, ListRules
+from .odf_lists import Styles
+from .package import attribute, local
+
+TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+MOST_REPEATS = 1000  # styled cells repeat to the edge of the sheet
+_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_UNSEEN = {"tracked-changes", "note-citation", "ruby-text", "binary-data", "page-number", "forms", "scripts",
+           "number", "meta", "settings", "styles", "automatic-styles", "master-styles", "script"}  # fmt: skip
+_ASIDES = {"note", "annotation", "frame", "custom-shape", "rect", "ellipse", "g", "line", "connector",
+           "polygon", "path", "circle", "caption"}  # fmt: skip
+_WHITE_SPACE = re.compile(r"[ \t\n]+")
+_CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
+
+
+def _collapsed(text: str | None) -> str:
+    """As in HTML, a line end and the indent after it are one space."""
+    return _WHITE_SPACE.sub(" ", text) if text and "\n" in text else text or ""
+
+
+def _inline(element: Element, asides: list[Element]) -> str:
+    """A paragraph's words. The notes and boxes anchored in it are set aside, to follow it."""
+    parts = [_collapsed(element.text)]
+    for child in element:
+        tag = local(child.tag)
+        if tag in _ASIDES:
+            asides.append(child)
+        elif tag not in _UNSEEN or child.tag == f"{_TEXT}meta":
+            parts.append(_CHARACTERS.get(tag) or _inline(child, asides))
+        parts.append(_collapsed(child.tail))
+    return "".join(parts)
+
+
+def count(element: Element, what: str) -> int:
+    """One of a row's or cell's counts: "columns-repeated", "rows-spanned" and so on."""
+    return int(element.get(f"{TABLE}number-{what}", 1))
+
+
+def row_elements(table: Element) -> Iterator[Element]:
+    for child in table:
+        if child.tag == f"{TABLE}table-row":
+            yield child
+        elif child.tag.endswith(("-rows", "-row-group")):
+            yield from row_elements(child)
+
+
+class Text:
+    def __init__(self, styles: Styles) -> None:
+        self._styles = styles
+        self._counters = Counters(styles.english)
+        self._by_id: dict[str, object] = {}  # the sequences that later lists may continue
+        self._by_style: dict[str, object] = {}
+
+    def items(self, parent: Element) -> Iterator[Item]:
+        for child in parent:
+            yield from self._element(child)
+
+    def _element(self, element: Element) -> Iterator[Item]:
+        match tag := local(element.tag):
+            case "p":
+                yield from self._paragraph(element, "")
+            case "h":
+                yield from self._paragraph(element, self._outline_number(element))
+            case "list":
+                style = self._list_style(element)
+                yield from self._list(element, style, self._sequence(element, style), 0)
+            case "numbered-paragraph":
+                rules = ListRules(
+                    attribute(element, "list-id"), self._styles.lists.get(self._list_style(element), {})
+                )
+                yield from self._entry(element, rules, int(attribute(element, "level") or 1) - 1, "")
+            case "table":
+                yield Table([self._cells(row) for row in row_elements(element)])
+            case _ if tag not in _UNSEEN and attribute(element, "class") not in ("title", "page-number"):
+                yield from self.items(element)
+            case _:
+                pass
+
+    def _paragraph(self, element: Element, number: str) -> Iterator[Item]:
+        asides: list[Element] = []
+        text = _inline(element, asides)
+        level = int(element.get(f"{_TEXT}outline-level", 1)) if element.tag.endswith("}h") else 0
+        if self._styles.is_title(element.get(f"{_TEXT}style-name", "")):
+            level = TITLE
+        number = number or element.findtext(f"{_TEXT}number", "")
+        yield Paragraph(text, level, number)
+        for aside in asides:
+            yield from self.items(aside)
+
+    def _outline_number(self, heading: Element) -> str:
+        named = self._styles.list_style(attribute(heading, "style-name"))
+        if (
+            named not in (None, self._styles.outline_name or None)
+            or attribute(heading, "is-list-header") == "true"
+        ):
+            return ""
+        depth = int(attribute(heading, "outline-level") or 1) - 1
+        value = attribute(heading, "start-value")
+        if attribute(heading, "restart-numbering") == "true" and (
+            level := self._styles.outline.levels.get(depth)
+        ):
+            value = value or str(level.start)
+        return self._counters.label(self._styles.outline, depth, int(value) if value else None)
+
+    def _list_style(self, element: Element) -> str:
+        """Its own, or else the one that its first paragraph's style names."""
+        if name := attribute(element, "style-name"):
+            return name
+        first = next((each for each in element.iter() if each.tag.endswith(("}p", "}h"))), None)
+        return self._styles.list_style(attribute(first, "style-name")) or ""
+
+    def _sequence(self, element: Element, style: str) -> object:
+        sequence = self._by_id.get(attribute(element, "continue-list"))
+        if sequence is None and attribute(element, "continue-numbering") == "true":
+            sequence = self._by_style.get(style)
+        if style and style == self._styles.outline_name:
+            sequence = self._styles.outline.sequence
+        self._by_style[style] = sequence = sequence or object()
+        if name := attribute(element, "id"):
+            self._by_id[name] = sequence
+        return sequence
+
+    def _list(self, element: Element, style: str, sequence: object, depth: int) -> Iterator[Item]:
+        style = attribute(element, "style-name") or style
+        for entry in element:
+            levels = self._styles.lists.get(attribute(entry, "style-override") or style, {})
+            yield from self._entry(entry, ListRules(sequence, levels), depth, style)
+
+    def _entry(self, entry: Element, rules: ListRules, depth: int, style: str) -> Iterator[Item]:
+        """Only a paragraph that opens an item has its number. An item may hold just a deeper list."""
+        is_first = local(entry.tag) != "list-header"
+        for child in entry:
+            tag = local(child.tag)
+            if tag == "list":
+                yield from self._list(child, style, rules.sequence, depth + 1)
+            elif tag in ("p", "h"):
+                value, number = attribute(entry, "start-value"), ""
+                if is_first and attribute(child, "is-list-header") != "true":
+                    number = self._counters.label(rules, depth, int(value) if value else None)
+                    number = number or entry.findtext(f"{_TEXT}number", "")
+                yield from self._paragraph(child, number)
+            else:
+                yield from self._element(child)
+            is_first = is_first and tag not in ("list", "p", "h")
+
+    def _cells(self, row: Element) -> list[Cell]:
+        cells: list[Cell] = []
+        covered = 0  # how many of the next cells lie under the last one
+        for cell in row:
+            for _ in range(min(count(cell, "columns-repeated"), MOST_REPEATS)):
+                if local(cell.tag) != "covered-table-cell":
+                    cells.append(Cell(list(self.items(cell)), count(cell, "columns-spanned")))
+                    covered = cells[-1].columns - 1
+                elif covered:
+                    covered -= 1
+                else:
+                    cells.append(Cell([], continued=True))
+        return cells
