@@ -1,18 +1,61 @@
-"""A mailbox: mails one after another, each cited by its subject and date."""
+"""A mailbox: mails one after another, each a document of its own."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator
+from functools import partial
 
 from ...document import Document
-from .mail import Mails
+from ..archives.embedded import holder
+from .mime import MimeReader, in_bytes, parse
+from .writer import MailWriter, mailbox_part
 
-# Not every program escapes a "From " in a body, so the next line must look like a header too.
-_SEPARATOR = re.compile(rb"^From \S.*\n(?=[\w-]+:)", re.MULTILINE)
-_ESCAPED = re.compile(rb"\n>(>*From )")
+# Not every program escapes a "From " in a body. A separator is bare, as Thunderbird's are, or has a
+# sender and perhaps a date, and a header follows it.
+_FROM_LINE = (
+    rb"From (?:\S*+[ \t]*+|.{0,300}?\b(?P<date>[A-Z][a-z]{2},? ++(?:[A-Z][a-z]{2} ++\d|\d\d? [A-Z]).{0,60}?))"
+    rb"\r?\n(?=[\w-]++:)"
+)
+_FIRST = re.compile(rb"(?:\xef\xbb\xbf)?\s*+" + _FROM_LINE)
+_NEXT = re.compile(rb"\n" + _FROM_LINE)
+_KNOWN_HEADER = re.compile(rb"^(?:From|Date|Subject|Received|Message-ID|Return-Path|X-[\w-]++):", re.I | re.M)
+_END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_ESCAPED = re.compile(rb"\n>(>*+From )")
+# Thunderbird only flags a deleted or moved mail, until the folder is compacted: bit 0x8 of its status, or
+# 0x200000 of the second. The last is the record that UW IMAP and Pine keep at the top of a mailbox.
+_NO_MAIL = re.compile(
+    rb"^X-Mozilla-Status: *+\w{3}[89a-f]\b|^X-Mozilla-Status2: *+\w\w[2367abef]\w{5}\b|^X-IMAP: \d",
+    re.I | re.M,
+)
+_LONGEST_HEADERS = 65_536
+
+
+def _headers(data: bytes, start: int) -> bytes:
+    end = _END_OF_HEADERS.search(data, start, start + _LONGEST_HEADERS)
+    return data[start : end.start() if end else start + _LONGEST_HEADERS]
+
+
+def _mails(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Each mail, with the date in its separator."""
+    first = _FIRST.match(data)
+    start, date = (first.end(), first["date"]) if first else (0, b"")
+    for separator in _NEXT.finditer(data, start):
+        if _KNOWN_HEADER.search(_headers(data, separator.end())):
+            yield data[start : separator.start()], date or b""
+            start, date = separator.end(), separator["date"]
+    yield data[start:], date or b""
+
+
+def _write(mail: bytes, delivered: bytes, saved_in: str, writer: MailWriter) -> None:
+    message = parse(_ESCAPED.sub(rb"\n\1", mail))
+    MimeReader(writer, saved_in).message(message, delivered.decode("latin-1"))
 
 
 def read(data: bytes) -> Document:
-    mails = Mails()
-    for message in _SEPARATOR.split(data):
-        mails.add(_ESCAPED.sub(rb"\n\1", message))
-    return replace(mails.document(), title="")  # no one subject speaks for the rest
+    data, saved_in = in_bytes(data)
+    if b"\n" not in data:  # from the classic Mac OS
+        data = data.replace(b"\r", b"\n")
+    return holder(
+        mailbox_part(partial(_write, mail, date, saved_in), len(mail))
+        for mail, date in _mails(data)
+        if mail.strip() and not _NO_MAIL.search(_headers(mail, 0))
+    )

@@ -1,0 +1,169 @@
+"""Tells a mail's own text from its copy of earlier mails."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from selectolax.lexbor import LexborHTMLParser
+
+from ...document import Block
+from ..builder import Builder
+from ..web.html import add_html
+from . import phrases
+
+# A single ">" before "From " is a mailbox's escape.
+_MARKS = re.compile(r"(?!>From )(?: ?>)++")
+_FIELD = re.compile(r"\*?\w[\w -]{0,20}\s?\*?[:：]")
+# Outlook's "Preface comments with" puts the writer's name before each inline answer.
+_INLINE_ANSWER = re.compile(r"\*?\[(?!cid|image|mailto|EXT|CAUTION)[^\W\d][\w .,'-]{0,40}\]\*?:? +\w")
+_LONGEST_PHRASE = 300
+_HEADER_LINES = 4  # how far below "From:" the line "Sent:" may be
+# A blockquote with none of these is the writer's own, and Gmail also indents with one.
+_HTML_QUOTES = (
+    "blockquote[type=cite i], blockquote[cite^='mid:'], blockquote[class*=quote i], blockquote[id*=reply i], "
+    "blockquote[style*=border-left i], .yahoo_quoted blockquote"
+)
+_HAS_BLOCKQUOTE = re.compile("<blockquote", re.IGNORECASE)
+_OPEN, _CLOSE = "findwell-quote-open", "findwell-quote-close"
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """What a mail's headers say of its place in a conversation."""
+
+    replies: bool
+    forwards: bool
+
+
+@dataclass(slots=True)
+class _Line:
+    block: int
+    text: str  # with its line end
+    bare: str  # without quote marks and white space
+    depth: int  # how many quotes it lies within
+    quoted: bool = False
+
+
+def _lines(blocks: Sequence[Block], depths: Sequence[int]) -> Iterator[_Line]:
+    for index, (block, depth) in enumerate(zip(blocks, depths, strict=True)):
+        for text in block.text.splitlines(keepends=True):
+            marks = match[0] if (match := _MARKS.match(text)) else ""
+            yield _Line(index, text, text[len(marks) :].strip(), depth + marks.count(">"))
+
+
+def _header_at(lines: Sequence[_Line], at: int) -> bool:
+    """Whether the "From:" and "Sent:" of another mail start here."""
+    return bool(phrases.FROM.match(lines[at].bare)) and any(
+        phrases.SENT.match(line.bare) for line in lines[at + 1 : at + 1 + _HEADER_LINES]
+    )
+
+
+def _mark_attribution(lines: Sequence[_Line], quote: int) -> None:
+    above = [line for line in lines[max(quote - 2, 0) : quote] if len(line.bare) < _LONGEST_PHRASE]
+    if above and above[-1] is lines[quote - 1] and phrases.WROTE.search(above[-1].bare):
+        above[-1].quoted = True
+        if phrases.ATTRIBUTION_START.match(above[0].bare) and not phrases.ATTRIBUTION_START.match(
+            above[-1].bare
+        ):
+            above[0].quoted = True
+
+
+def _mark_history(lines: Sequence[_Line], depth: int) -> None:
+    """Outlook's way: a header, and below it the earlier mail to the end."""
+    # Where that mail's lines are marked as well, those without a mark are the writer's answers.
+    body = next((at for at, line in enumerate(lines) if at and not _FIELD.match(line.bare)), len(lines))
+    marked = body < len(lines) and lines[body].depth > depth
+    for at, line in enumerate(lines):
+        line.quoted = at < body or line.depth > depth or not (marked or _INLINE_ANSWER.match(line.bare))
+
+
+def _mark(lines: Sequence[_Line], thread: Thread) -> None:
+    """These lines are not blank. A forward's own text goes on at the depth where its mail starts."""
+    own = 0  # the depth of the text that is no copy
+    awaited = thread.forwards  # a forwarded mail is still to start
+    announced = -_LONGEST_PHRASE  # the line that last announced one
+    replies = thread.replies
+    for at, line in enumerate(lines):
+        short = len(line.bare) < _LONGEST_PHRASE
+        # Apple Mail puts its announcement inside the quote that holds the forwarded mail.
+        opens = line.depth <= own or (at == 0 or lines[at - 1].depth < line.depth == own + 1)
+        if short and opens and phrases.FORWARDED.match(line.bare):
+            own, awaited, announced = max(own, line.depth), True, at
+        elif line.depth > own and awaited:
+            own = line.depth
+            awaited = bool(short and phrases.ORIGINAL.match(line.bare))
+            if _header_at(lines, at):
+                replies = _replies(lines, at)
+        elif line.depth > own:
+            line.quoted = True
+            if at and not lines[at - 1].quoted:
+                _mark_attribution(lines, at)
+        elif _header_at(lines, at):
+            if replies and not awaited:
+                start = at - 1 if at and _is_rule(lines[at - 1]) else at
+                return _mark_history(lines[start:], line.depth)
+            awaited, replies = False, _replies(lines, at)
+        elif replies and not awaited and short and phrases.ORIGINAL.match(line.bare):
+            return _mark_history(lines[at:], line.depth)
+        elif at - announced == _HEADER_LINES:
+            awaited = False
+    return None
+
+
+def _is_rule(line: _Line) -> bool:
+    return not line.bare.strip("-_")
+
+
+def _replies(lines: Sequence[_Line], header: int) -> bool:
+    """Whether the forwarded mail whose header starts here is itself a reply."""
+    values = (
+        line.bare[field.end() :] for line in lines[header : header + 8] if (field := _FIELD.match(line.bare))
+    )
+    return any(phrases.REPLY.match(value.lstrip("* ")) for value in values)
+
+
+def _marked(blocks: Sequence[Block], depths: Sequence[int], thread: Thread) -> list[Block]:
+    lines = list(_lines(blocks, depths))
+    _mark([line for line in lines if line.bare], thread)
+    quoted = False
+    for line in lines:  # a blank line goes with the text above it
+        quoted = line.quoted = line.quoted if line.bare else quoted
+    result: list[Block] = []
+    for (index, quoted), run in groupby(lines, lambda line: (line.block, line.quoted)):
+        result.append(replace(blocks[index], text="".join(line.text for line in run), quoted=quoted))
+    return result
+
+
+def plain_body(text: str, thread: Thread) -> list[Block]:
+    builder = Builder()
+    builder.paragraph(text)
+    return blocks_body(builder.blocks, thread)
+
+
+def blocks_body(blocks: Sequence[Block], thread: Thread) -> list[Block]:
+    return _marked(blocks, [0] * len(blocks), thread)
+
+
+def html_body(markup: str, thread: Thread) -> list[Block]:
+    builder, places = Builder(), dict[str, str]()
+    if _HAS_BLOCKQUOTE.search(markup):
+        markup, places = _with_depths(markup)
+    add_html(builder, markup, places)
+    return _marked(builder.blocks, [int(block.place or 0) for block in builder.blocks], thread)
+
+
+def _with_depths(markup: str) -> tuple[str, dict[str, str]]:
+    """Put an anchor wherever the depth of quoting changes, and name each anchor's place by that depth."""
+    tree = LexborHTMLParser(markup)
+    for quote in {node.mem_id: node for node in tree.css(_HTML_QUOTES)}.values():
+        for name, insert in ((_OPEN, quote.insert_before), (_CLOSE, quote.insert_after)):
+            anchor = tree.create_node("div")
+            anchor.attrs["class"] = name
+            insert(anchor)
+    depth, places = 0, dict[str, str]()
+    for number, anchor in enumerate(tree.css(f".{_OPEN}, .{_CLOSE}")):
+        depth += 1 if anchor.attrs["class"] == _OPEN else -1
+        anchor.attrs["id"] = name = f"findwell-{number}"
+        places[name] = str(depth)
+    return tree.html or "", places
