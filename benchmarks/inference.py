@@ -1,6 +1,6 @@
 """Times the embedder and the reranker on this CPU, and compares them with the originals.
 
-python benchmarks/inference.py [--profile english-fast] [--agreement BEIR_FOLDER ...]
+python benchmarks/inference.py [--profile english-fast] [--forms | --agreement BEIR_FOLDER ...]
 """
 
 import argparse
@@ -12,8 +12,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -68,6 +70,16 @@ def milliseconds(call: Callable[[str], object], queries: Iterable[str], pause: f
     return times
 
 
+def passages_a_second(embedder: Embedder, passages: list[str]) -> float:
+    began = time.perf_counter()
+    embedder.embed_passages(passages)
+    return len(passages) / (time.perf_counter() - began)
+
+
+def reranking_time(reranker: Reranker, queries: list[str], windows: list[str]) -> float:
+    return statistics.median(milliseconds(partial(reranker.score, passages=windows), queries[:20]))
+
+
 def matmul_limit() -> float:
     """Operations a second that the runtime's 8-bit product reaches alone, in cache, on every core."""
     from onnx import TensorProto, helper, numpy_helper
@@ -109,16 +121,13 @@ def report_speed(settings: ModelSettings, embedder: Embedder, reranker: Reranker
     queries = texts("embedder", settings.embedder_name, QUERY, 100)
     windows = texts("reranker", settings.reranker_name, PAIR - QUERY, 8)
     limit = matmul_limit()
-    began = time.perf_counter()
-    embedder.embed_passages(passages)
-    rate = len(passages) / (time.perf_counter() - began)
+    rate = passages_a_second(embedder, passages)
     limit = (limit + matmul_limit()) / 2
     share = rate * operations(card_of("embedder", settings.embedder_name)) / limit
     print(f"Passages of {PASSAGE} tokens: {rate:.0f} a second, {share:.0%} of {limit / 1e9:.0f} Gop/s")
     print(f"Query of {QUERY} tokens: {statistics.median(milliseconds(embedder.embed_query, queries)):.1f} ms")
     for count in (1, 2, 3, 4, 8):
-        times = milliseconds(partial(reranker.score, passages=windows[:count]), queries[:20])
-        print(f"Pairs of {PAIR} tokens, {count}: {statistics.median(times):.1f} ms")
+        print(f"Pairs of {PAIR} tokens, {count}: {reranking_time(reranker, queries, windows[:count]):.1f} ms")
 
     def search(query: str) -> None:
         with foreground():
@@ -146,6 +155,41 @@ def during_bulk(embedder: Embedder, passages: list[str], work: Callable[[], list
             return work()
         finally:
             finished.set()
+
+
+def report_forms(settings: ModelSettings) -> None:
+    """The fused graph beside the traced one. Both are made afresh, apart from the prepared models."""
+    from findwell.models.export.convert import export
+    from findwell.models.runtime.cpu import CpuEmbedder, CpuReranker
+
+    passages = texts("embedder", settings.embedder_name, PASSAGE, 200)
+    queries = texts("embedder", settings.embedder_name, QUERY, 100)
+    windows = texts("reranker", settings.reranker_name, PAIR - QUERY, 8)
+
+    def embedding(card: Card, folder: Path) -> str:
+        embedder = CpuEmbedder(card, Tokenizer(folder), folder)
+        embedder.embed_passages(passages[:8])  # warms it up
+        query = statistics.median(milliseconds(embedder.embed_query, queries))
+        return f"{passages_a_second(embedder, passages):.0f} passages a second, a query in {query:.1f} ms"
+
+    def reranking(card: Card, folder: Path) -> str:
+        reranker = CpuReranker(card, Tokenizer(folder), folder)
+        return ", ".join(
+            f"{count} pairs in {reranking_time(reranker, queries, windows[:count]):.1f} ms"
+            for count in (2, 8)
+        )
+
+    models: dict[Role, str] = {"embedder": settings.embedder_name, "reranker": settings.reranker_name}
+    for role, name in models.items():
+        for method in ("fused", "traced"):
+            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                with redirect_stdout(sys.stderr):  # torch reports its progress there
+                    card = export(role, name, Path(card_of(role, name).source), Path(folder), only=method)
+                if card.form:
+                    speed = (embedding if role == "embedder" else reranking)(card, Path(folder))
+                    print(f"{role}, {card.form}: agreement {card.agreement:.4f}, {speed}", flush=True)
+                else:
+                    print(f"{role}, {method}: no graph agrees with the original", flush=True)
 
 
 def report_agreement(
@@ -182,11 +226,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--profile", choices=PROFILES, default="multilingual")
     parser.add_argument("--agreement", nargs="+", type=Path, metavar="BEIR_FOLDER")
+    parser.add_argument("--forms", action="store_true", help="compare the fused and the traced graph")
     arguments = parser.parse_args()
     settings = ModelSettings(arguments.profile, device="cpu")
     embedder, reranker = load_embedder(settings), load_reranker(settings)
     if arguments.agreement:
         report_agreement(settings, embedder, reranker, arguments.agreement)
+    elif arguments.forms:
+        report_forms(settings)
     else:
         report_speed(settings, embedder, reranker)
 

@@ -31,7 +31,8 @@ _LEVELS = {"int8": 127, "int7": 63, "float": None}
 _log = logging.getLogger(__name__)
 
 
-def export(role: Role, name: str, source: Path, folder: Path) -> Card:
+def export(role: Role, name: str, source: Path, folder: Path, only: str = "") -> Card:
+    """`only` names the one method to try, "fused" or "traced", for comparing the two."""
     model = _open(role, name, source)
     card = _describe(role, name, source, model)
     original: Any = (TorchEmbedder if role == "embedder" else TorchReranker)(card, model)
@@ -39,7 +40,7 @@ def export(role: Role, name: str, source: Path, folder: Path) -> Card:
         expected = _answers(role, original)
     if role == "embedder":
         card = replace(card, dimensions=expected[0].shape[1], floor=measure_floor(original))
-    return _best_graph(role, model, card, ranges, expected, folder) or card
+    return _best_graph(role, model, card, ranges, expected, folder, only) or card
 
 
 def _open(role: Role, name: str, source: Path) -> Any:
@@ -91,7 +92,7 @@ def _describe(role: Role, name: str, source: Path, model: Any) -> Card:
 
 
 def _best_graph(
-    role: Role, model: Any, card: Card, ranges: Ranges, expected: list[Array], folder: Path
+    role: Role, model: Any, card: Card, ranges: Ranges, expected: list[Array], folder: Path, only: str
 ) -> Card | None:
     """None where only sentence-transformers can run the model."""
     backend = getattr(model.tokenizer, "backend_tokenizer", None)
@@ -109,6 +110,8 @@ def _best_graph(
         writers["fused"] = partial(write_fused, role, model, ranges, card.max_tokens)
     writers["traced"] = partial(write_traced, role, model, example)
     for method, write in writers.items():
+        if only not in ("", method):
+            continue
         for precision, levels in _LEVELS.items():
             try:
                 with TemporaryDirectory(dir=folder) as scratch:
