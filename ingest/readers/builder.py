@@ -8,6 +8,7 @@ from ..document import Block, Document, Kind
 
 LABEL_LENGTH = 120
 HEADER_LENGTH = 240
+PREAMBLE_LENGTH = 2000  # the most that may stand above a title: badges, a letterhead, a menu
 CELL_SEPARATOR = " | "
 COLOUR = r"\x1b\[[\d;]*[A-Za-z]"  # a terminal's escape sequence
 
@@ -20,7 +21,7 @@ _SEEN_AS = dict(
 _STOCK_TITLE = re.compile(
     r"\(?(anonymous|untitled.*|unknown( title)?|unspecified|"
     r"(word )?document ?\d*|powerpoint presentation|presentation ?\d*"
-    r"|slide 1|microsoft \w+ - .*|.*\.(docx?|dvi|indd|odt|pdf|pptx?|rtf|tex|xlsx?))\)?",
+    r"|slide 1|microsoft \w+ - .*|\S+\.(html?|txt)|.*\.(docx?|dvi|indd|odt|pdf|pptx?|rtf|tex|xlsx?))\)?",
     re.IGNORECASE,
 )
 
@@ -58,8 +59,10 @@ class Builder:
         self.blocks: list[Block] = []
         self.page: int | None = None
         self.place = ""
+        self.lines: tuple[int, int] | None = None  # where in the file the next extracted text comes from
         self.path: tuple[str, ...] = ()
         self._levels: list[int] = []
+        self._first_level: int | None = None
 
     def name(self, title: str) -> None:
         if (title := label(title)) and not _STOCK_TITLE.fullmatch(title):
@@ -72,13 +75,17 @@ class Builder:
         self.path = self.path[: len(self._levels)]
         if name := label(name):
             self._levels.append(level)
+            if self._first_level is None:
+                self._first_level = level
             self.path += (name,)
 
     def add(self, text: str, kind: Kind = "prose", header: str = "", header_at: int = 0) -> None:
         """Add text exactly as it is."""
         if text:
             header = header and label(header, HEADER_LENGTH)
-            self.blocks.append(Block(text, kind, self.path, self.page, self.place, header, header_at))
+            self.blocks.append(
+                Block(text, kind, self.path, self.page, self.place, header, header_at, lines=self.lines)
+            )
 
     def heading(self, level: int, text: str) -> None:
         if text := " ".join(as_seen(text).split()):
@@ -105,7 +112,9 @@ class Builder:
         header = label(lines[index], HEADER_LENGTH) if widths[index] > 1 else ""
         at = sum(map(len, lines[:index])) + index
         text = "\n".join(lines) + "\n\n"
-        self.blocks.append(Block(text, "table", self.path, self.page, self.place, header, at, numbers, dates))
+        self.blocks.append(
+            Block(text, "table", self.path, self.page, self.place, header, at, numbers, dates, self.lines)
+        )
 
     def turn_to(self, page: int, unit: str) -> None:
         """Start a slide or the like, which is under no heading of the one before."""
@@ -116,9 +125,20 @@ class Builder:
         """Move out from under every heading."""
         self.enter(0, "")
 
+    def _heading_as_title(self) -> str:
+        """The first heading, if it opens the document or spans nearly all of it. Never a subheading."""
+        headed = [block for block in self.blocks if block.kind == "heading" and block.headings]
+        if not headed:
+            return ""
+        title, is_top = headed[0].headings[0], (self._first_level or 0) <= 1
+        spans = all(block.headings[0] == title for block in headed)
+        sizes = [len(block.text.strip()) * (block.kind != "heading") for block in self.blocks]
+        above = sum(sizes[: self.blocks.index(headed[0])])
+        if not above:
+            return title if is_top or spans else ""
+        # In a very short document, half of the text says nothing.
+        is_early = above <= min(PREAMBLE_LENGTH, max(sum(sizes) / 2, LABEL_LENGTH))
+        return title if is_top and spans and is_early else ""
+
     def document(self, note: str = "", *, verbatim: bool = False) -> Document:
-        """Without a title of its own, a document takes the heading that opens it or that spans it."""
-        tops = [block.headings[0] for block in self.blocks if block.kind == "heading" and block.headings]
-        opens = any(block.kind == "heading" for block in self.blocks[: 3 if verbatim else 1])
-        title = self.title or (tops[0] if tops and (opens or len(set(tops)) == 1) else "")
-        return Document(title, tuple(self.blocks), note, verbatim)
+        return Document(self.title or self._heading_as_title(), tuple(self.blocks), note, verbatim)

@@ -11,9 +11,11 @@ _ALPHABET = (string.ascii_letters + string.digits + "+/").encode()
 _MASK = bytes(byte in _ALPHABET for byte in range(256))
 _RUN = bytes([True]) * 60
 _CHARACTER = "[A-Za-z0-9+/]"
-_LAST_LINE = rf"\n[ \t]*(?:{_CHARACTER}+(?==)|(?:{_CHARACTER}{{4}}){{4,}}$)"
+# A line end as it is in a file or a quotation, in a string of JSON, or in XML.
+_LINE_END = r"(?:(?:&#(?:13|xD);)?\n[ \t>]*+|(?:\\r)?\\n|(?:&#(?:1[03]|x[AD]);){1,2})"
+_LAST_LINE = rf"{_LINE_END}(?:{_CHARACTER}+(?==)|(?:{_CHARACTER}{{4}}){{4,}}$)"
 _WRAPPED = re.compile(
-    rf"{_CHARACTER}{{60,}}(?:(?:\n[ \t]*{_CHARACTER}{{60,}})++(?:{_LAST_LINE})?)?=?=?", re.M
+    rf"{_CHARACTER}{{60,}}(?:(?:{_LINE_END}{_CHARACTER}{{60,}})++(?:{_LAST_LINE})?)?=?=?", re.M
 )
 _SHORTEST = 256  # keys, tokens and digests are shorter, and people search for those
 
@@ -26,6 +28,7 @@ def _is_base64(run: str) -> bool:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
+    text = text.replace("\\/", "//")  # JSON may escape its slashes
     # Searching a mask is far faster than letting the pattern try every word.
     mask = text.encode("ascii", "replace").translate(_MASK)
     end = 0

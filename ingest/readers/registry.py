@@ -110,8 +110,8 @@ def recipe(path: str) -> str:
 def check_name(path: str) -> None:
     """Refuse what the name alone rules out."""
     extension = _extension(path)
-    if extension not in _BY_EXTENSION and (reason := unread.by_extension(extension)):
-        raise Unreadable(reason)
+    if extension not in _BY_EXTENSION and extension in unread.BY_NAME:
+        raise Unreadable(unread.BY_NAME[extension])
     name = reader_name(path)
     if name in _EXTRAS and not _EXTRAS[name][0]():
         raise Unreadable(_EXTRAS[name][1])
@@ -125,4 +125,9 @@ def reader(name: str) -> Callable[..., Document]:
 
 def read_bytes(path: str, data: bytes) -> Document:
     name = reader_name(path, data)
-    return reader(name)(data, PurePath(path).name) if name in _NAMED else reader(name)(data)
+    try:
+        return reader(name)(data, PurePath(path).name) if name in _NAMED else reader(name)(data)
+    except Unreadable:
+        if name in VERBATIM and (reason := unread.BY_NAME_IF_BINARY.get(_extension(path))):
+            raise Unreadable(reason) from None
+        raise

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ...document import Document
 from ..builder import Builder
-from ..decoding import decode
+from ..decoding import decode_noting
 
 _KEYWORD = r"(?:async def|def|class|func|fn|pub|function|export|impl|interface|struct|module|sub)\b"
 # Comments and decorators come before a definition with no empty line, so they stay with it.
@@ -14,7 +14,7 @@ _SIGNATURE = re.compile(r"^\w[^\n]{0,300}", re.MULTILINE)
 
 
 def read(data: bytes) -> Document:
-    text = decode(data)
+    text, note = decode_noting(data)
     builder = Builder()
     for start, end in pairwise([0, *(match.end() for match in _DEFINITION.finditer(text)), len(text)]):
         definition = text[start:end]
@@ -24,4 +24,4 @@ def read(data: bytes) -> Document:
             builder.add(definition, "code", signature[0].rstrip(" :{("), signature.start())
         else:
             builder.add(definition, "code")
-    return builder.document(verbatim=True)
+    return builder.document(note, verbatim=True)

@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 
 from ...document import Document
 from ..builder import Builder, header_index, row_line
-from ..decoding import decode
+from ..decoding import decode_noting
 
 _LINE = re.compile(r".*\n|.+")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -15,7 +15,7 @@ csv.field_size_limit(2**31 - 1)  # one for the whole process; the limit on a fil
 
 
 def read(data: bytes) -> Document:
-    text = decode(data)
+    text, note = decode_noting(data)
     lines: list[str] = _LINE.findall(text)
     starts = [0, *accumulate(map(len, lines))]
     # Commas come last, since they are also the decimal mark of files that use the others.
@@ -38,4 +38,4 @@ def read(data: bytes) -> Document:
                 done = end
         first = records.line_num
     builder.add(text[done:], "table", header, header_at - done)
-    return builder.document(verbatim=True)
+    return builder.document(note, verbatim=True)

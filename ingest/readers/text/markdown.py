@@ -1,68 +1,46 @@
 """Markdown, with front matter and wiki links. The text stays verbatim: only its structure is read."""
 
-import html
 import re
+from typing import cast
 
 from ...document import Document
 from ..builder import Builder
-from ..decoding import decode
+from ..decoding import decode_noting
+from .commonmark import parse
+from .metadata import described, first_value, front_matter, hashtags
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w#\"'])(?:.*\n){1,200}?(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
-_TITLE = re.compile(r"""^title[ \t]*[:=][ \t]*(?:[>|][-+]?\n[ \t]+)?(["']?)(.*)\1""", re.MULTILINE | re.I)
-_STRUCTURE = re.compile(
-    r"""^(?:
-        [ \t]*+(?P<fence>`{3,}+(?!.*`)|~{3,}+).*(?:\n.*+)*?(?:\n[ \t]*+(?P=fence)[`~]*+[ \t]*+$|\Z)
-      | [ ]{0,3}<!--(?:(?!-->|<!--)[\s\S])*+-->
-      | [ ]{0,3}(?P<hashes>\#{1,6})[ \t]++(?P<atx>.+)
-      | (?P<header>(?=[^|\n]*+\|).++)\n(?=[ \t:|]*+-)(?=[ \t:-]*+\|)[ \t:|-]++$(?:\n(?=[^|\n]*+\|).++)*+
-      | (?<![^\n]\n)[ ]{0,3}(?![-*+>][ ])(?P<setext>\S.*+)\n[ ]{0,3}(?P<rule>={2,}+|-{2,}+)[ \t]*+$
-    )(?:[ \t]*+\n)*+""",
-    re.MULTILINE | re.VERBOSE,
-)
-_INLINE = re.compile(
-    r"""\\(?P<escaped>[^\w\s]|_)
-      | (?P<ticks>`+)(?P<code>.+?)(?P=ticks)
-      | !?\[\[(?:[^\]|]*\|)?(?P<wiki>[^\]]*)\]\]
-      | !\[[^\]]*\]\([^)]*\)
-      | \[(?P<link>(?:[^\[\]]|\[[^\]]*\])*)\](?:\([^)]*\)|\[[^\]]*\])
-      | (?P<mark>\*{1,3}|~~|(?<!\w)_{1,3}(?![a-z]+__))(?P<stressed>[^\s*_](?:.*?\S)??)(?P=mark)(?!(?<=_)\w)
-      | </?(?:a|b|br|code|em|font|i|img|kbd|small|span|strong|sub|sup)\b[^>]*> | <!--.*?-->
-      | \{[:\ ]*[\#.][^}]*\} | [ \t]\#+[ \t]*$""",
-    re.VERBOSE,
-)
+_BLANK_LINES = re.compile(rb"(?:[ \t]*+\n)*+")
 
 
-def _shown(match: re.Match[str]) -> str:
-    nested = match["link"] or match["stressed"]
-    return _INLINE.sub(_shown, nested) if nested else match["escaped"] or match["code"] or match["wiki"] or ""
-
-
-def _plain(markup: str) -> str:
-    return html.unescape(_INLINE.sub(_shown, markup[:600]))
-
-
-def add_markdown(builder: Builder, text: str) -> None:
+def add_markdown(builder: Builder, text: str) -> list[str]:
+    """Add the text, and give its #tags."""
+    data = text.encode()
+    structure = parse(data)
     done = 0
-    for match in _STRUCTURE.finditer(text):
-        if match.lastgroup is None:  # a comment, matched so that nothing in it counts as a heading
-            continue
-        builder.add(text[done : match.start()])
-        done = match.end()
-        if match["fence"]:
-            builder.add(match[0], "code")
-        elif match["header"]:
-            builder.add(match[0], "table", _plain(match["header"]).strip("| \t"))
-        else:
-            level = len(match["hashes"]) if match["hashes"] else "=-".index(match["rule"][0]) + 1
-            builder.enter(level, _plain(match["atx"] or match["setext"]))
-            builder.add(match[0], "heading")
-    builder.add(text[done:])
+    for span in structure.spans:
+        # Whole lines, so that a list's marker stays with the code or the heading that follows it.
+        start = max(data.rfind(b"\n", done, span.start) + 1, done)
+        builder.add(data[done:start].decode())
+        done = cast(re.Match[bytes], _BLANK_LINES.match(data, span.end)).end()
+        if span.kind == "heading":
+            builder.enter(span.level, span.name)
+        builder.add(data[start:done].decode(), span.kind, span.name if span.kind == "table" else "")
+    builder.add(data[done:].decode())
+
+    prose: list[bytes] = []
+    done = 0
+    for start, end in structure.not_prose:
+        prose.append(data[done:start])
+        done = max(done, end)
+        # The mark stands for what was cut out: `code`#word is no tag, but one may start the next line.
+        prose.append(b"`\n" if data[done - 1 : done] == b"\n" else b"`")
+    return list(hashtags(b"".join([*prose, data[done:]]).decode()))
 
 
 def read(data: bytes) -> Document:
-    text = decode(data)
-    front_matter = match[0] if (match := _FRONT_MATTER.match(text)) else ""
-    builder = Builder(title[2] if (title := _TITLE.search(front_matter)) else "")
-    builder.add(front_matter, "heading")  # like a heading, it belongs with the text below it
-    add_markdown(builder, text[len(front_matter) :])
-    return builder.document(verbatim=True)
+    text, note = decode_noting(data)
+    head, fields = front_matter(text)
+    builder = Builder(first_value(fields, "title"))
+    builder.add(head, "heading")  # like a heading, it belongs with the text below it
+    tags = add_markdown(builder, text[len(head) :])
+    return described(builder.document(note, verbatim=True), fields, tags)

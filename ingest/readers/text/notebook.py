@@ -6,8 +6,10 @@ from typing import Any
 
 from ...document import Document
 from ..builder import Builder, as_seen
+from ..decoding import decode_noting
 from ..web.html import add_html
 from .markdown import add_markdown
+from .metadata import as_fields, described, first_value, front_matter
 
 _OBJECT = re.compile(r"\[?<[^\n]*>\]?")  # what Python prints in place of a figure or a widget
 _ONLY_HEADINGS = re.compile(r"(?:\s*+#{1,6} .*+)+\s*")
@@ -30,10 +32,18 @@ def _add_output(builder: Builder, output: dict[str, Any]) -> None:
 
 
 def read(data: bytes) -> Document:
-    notebook = json.loads(data)
-    builder = Builder(str(notebook.get("metadata", {}).get("title", "")))
+    text, note = decode_noting(data)
+    notebook = json.loads(text)
     cells = [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]
     sources = [_source(cell) for cell in cells]
+    metadata = notebook.get("metadata", {})
+    # Quarto and blogs keep front matter in the first cell.
+    head, fields = front_matter(as_seen(sources[0]) if sources else "")
+    fields = (
+        as_fields((key, metadata[key]) for key in ("title", "author", "authors") if metadata.get(key))
+        | fields
+    )
+    builder = Builder(first_value(fields, "title"))
     first = 0
     for last, cell in enumerate(cells):
         # A cell of headings alone waits for the cell below it.
@@ -44,8 +54,10 @@ def read(data: bytes) -> Document:
             if cells[index]["cell_type"] == "code":
                 builder.paragraph(sources[index], "code")
             else:
-                add_markdown(builder, as_seen(sources[index]).rstrip() + "\n\n")
+                source, own = as_seen(sources[index]), "" if index else head
+                builder.add(own, "heading")
+                add_markdown(builder, source[len(own) :].rstrip() + "\n\n")
         for output in cell.get("outputs", ()):
             _add_output(builder, output)
         first = last + 1
-    return builder.document()
+    return described(builder.document(note), fields)

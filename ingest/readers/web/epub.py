@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from selectolax.lexbor import LexborHTMLParser
 
-from ...document import Document, Unreadable
+from ...document import Document, Fields, Unreadable
 from ..builder import Builder, label
-from ..decoding import decode
+from ..dates import iso_day
+from ..decoding import decode_noting
 from ..office.package import Package, attribute, resolve
 from .html import add_html
 
@@ -26,6 +28,19 @@ def _contents(package: Package, items: dict[str, Element]) -> Iterator[tuple[str
                 yield resolve(part, link.attributes["href"] or ""), link.text()
 
 
+def _authors(book: Element) -> Fields:
+    names = [name for each in book.iterfind(".//{*}creator") if (name := label(each.text or ""))]
+    return {"author": names[0] if len(names) == 1 else names} if names else {}
+
+
+def _modified(book: Element) -> str:
+    """As EPUB 3 or EPUB 2 records it. A book's other date is that of its first printing."""
+    for each in book.iterfind("{*}metadata//*"):
+        if each.get("property") == "dcterms:modified" or attribute(each, "event") == "modification":
+            return iso_day(each.text or "")
+    return ""
+
+
 def read(data: bytes) -> Document:
     package = Package(data)
     root = attribute(package.xml("META-INF/container.xml").find(".//{*}rootfile"), "full-path")
@@ -41,11 +56,14 @@ def read(data: bytes) -> Document:
         part, _, anchor = target.partition("#")
         chapters[part].setdefault(anchor, label(name))
     builder = Builder(package.title(root))
+    note = ""
     for number, part in enumerate(spine, start=1):
         if part in package and "html" in items[part].get("media-type", ""):
             # A long chapter goes on in files that the table does not list.
             builder.place = (
                 chapters[part].get("", builder.place) if any(chapters.values()) else f"part {number}"
             )
-            add_html(builder, decode(package.zip.read(part)), chapters[part])
-    return builder.document()
+            markup, doubt = decode_noting(package.zip.read(part))
+            add_html(builder, markup, chapters[part])
+            note = note or doubt
+    return replace(builder.document(note), modified=_modified(book), fields=_authors(book))
