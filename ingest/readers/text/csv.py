@@ -2,7 +2,7 @@
 
 import csv
 import re
-from itertools import accumulate, islice
+from itertools import accumulate, islice, zip_longest
 
 from ...document import Document
 from ..builder import Builder, header_index, row_line
@@ -10,8 +10,22 @@ from ..decoding import decode_noting
 
 _LINE = re.compile(r".*\n|.+")
 _QUOTED = re.compile(r'"[^"]*"')
+_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\W{0,2}\d[\d\W]*+")  # a year may well name a column
 
 csv.field_size_limit(2**31 - 1)  # one for the whole process; the limit on a file's size stands in for it
+
+
+def _names(rows: list[list[str]]) -> list[str]:
+    """The columns' names. A first row with gaps above a row of words names groups of columns."""
+    if len(rows) < 2 or any(_NUMBER.fullmatch(cell.strip()) for cell in rows[1]):
+        return rows[0]
+    names: list[str] = []
+    group, spans = "", False
+    for upper, lower in zip_longest(rows[0], rows[1], fillvalue=""):
+        group = upper or group
+        spans = spans or bool(group and lower and not upper)
+        names.append(f"{group} {lower}" if lower else upper)
+    return names if spans else rows[0]
 
 
 def read(data: bytes) -> Document:
@@ -25,7 +39,7 @@ def read(data: bytes) -> Document:
     top = [(cells, records.line_num) for cells in islice(records, 20)] or [([], 0)]
     widths = [sum(bool(cell.strip()) for cell in cells) for cells, _ in top]
     index = header_index(widths)
-    header = row_line(top[index][0]) if widths[index] > 1 else ""
+    header = row_line(_names([cells for cells, _ in top[index : index + 2]])) if widths[index] > 1 else ""
     header_at = starts[top[index - 1][1]] if index else 0
 
     builder = Builder()

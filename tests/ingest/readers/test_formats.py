@@ -209,3 +209,16 @@ def test_an_empty_text_file_is_no_fault(tmp_path: Path):
 )
 def test_mail_is_known_by_its_first_bytes(name: str, head: str, like: str):
     assert reader_name(name, head.encode()) == reader_name(like)
+
+
+@pytest.mark.parametrize(
+    ("top", "header"),
+    [
+        ("Item,Sales,\n,2023,2024\n", "Item | Sales 2023 | Sales 2024"),
+        ("Place,,Money\nCity,Shop,Price\n", "Place City | Place Shop | Money Price"),
+        (",shop,price\na,b,c\n", "| shop | price"),
+        ("city,,price\n", "city | | price"),
+    ],
+)
+def test_a_csv_header_of_two_rows_is_joined(tmp_path: Path, top: str, header: str):
+    assert chunks_of(tmp_path, "a.csv", top + "Bonn,4,1.50\n" * 200)[-1].section == header
