@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from ..office.numerals import numeral
+
 _TYPES = {"a": "lowerAlpha", "A": "upperAlpha", "i": "lowerRoman", "I": "upperRoman"}
 _CSS = re.compile(r"list-style(?:-type)?\s*:\s*(?:(none)|(lower|upper)-(alpha|latin|roman))")
 
@@ -26,5 +28,5 @@ def list_markers(ordered_list: LexborNode) -> Iterator[str]:
     number = integer(ordered_list, "start", 1 if step > 0 else len(items))
     for item in items:
         number = integer(item, "value", number)
-        yield f"{number}. " if _style(item, style) == "decimal" else ""
+        yield f"{shown}. " if (shown := numeral(number, _style(item, style))) else ""
         number += step

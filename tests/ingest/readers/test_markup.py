@@ -19,9 +19,9 @@ def lines_of(folder, name, content):
     [
         (
             "<ol start=4><li>\n<p>Rent</p><ol type=a><li>due<li value=4>late</ol><li><li>End</ol>Next",
-            ["4. Rent", "due", "late", "6. End", "Next"],
+            ["4. Rent", "a. due", "d. late", "6. End", "Next"],
         ),
-        ("<ol reversed style='list-style-type: upper-roman'><li>b<li>a</ol>", ["b", "a"]),
+        ("<ol reversed style='list-style-type: upper-roman'><li>b<li>a</ol>", ["II. b", "I. a"]),
         ("<ol style='list-style: none'><li>1.1 Own</ol>", ["1.1 Own"]),
         (
             "<table><tr><td rowspan=3>2025<td>May<td rowspan=2>9<tr><td>June"
