@@ -1,3 +1,4 @@
 """Formats that hold the look of a page: PDF and pictures."""
 
-READERS = {"image": (1, "bmp jpeg jpg png tif tiff webp"), "pdf": (1, "pdf")}
+READERS = {"image": (2, "bmp jpeg jpg png tif tiff webp"), "pdf": (2, "pdf")}
+CONTAINERS = {"pdf"}  # a portfolio may hold any format

@@ -1,5 +1,6 @@
 """PDFium, and how a file is opened with it."""
 
+import logging
 from importlib import import_module
 from typing import Any
 
@@ -7,6 +8,8 @@ from ...document import NEEDS_PASSWORD, Unreadable
 
 pdfium: Any = import_module("pypdfium2")  # it has no type hints
 raw = pdfium.raw
+
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it advises another build for each XFA form
 
 
 def open_pdf(data: bytes) -> Any:

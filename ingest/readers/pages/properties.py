@@ -1,0 +1,67 @@
+"""What a PDF records about itself, and the files that it holds."""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from ..builder import label
+from .pdfium import pdfium, raw
+
+_DATE = re.compile(r"(?:D:)?\s*(\d{4})-?(\d\d)-?(\d\d)")
+_NO_TITLE = re.compile(
+    r"[a-z]:[\\/]|\\\\|/\w+/|\w+://|.*\.(?:png|jpe?g|tiff?|html?|txt|xml|e?ps|qx[dp]|cdr|fm|wpd|pages|key|pmd|ai)$"
+    r"|(?:paper |document |no )?title(?:$| \()",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])|[^\W\d_a-zA-Z]{2}")
+_NOBODY = {"admin", "administrator", "anonymous", "owner", "unknown", "user"}
+
+
+def _value(file: Any, key: str) -> str:
+    with suppress(UnicodeError):
+        return label(file.get_metadata_value(key), 300)
+    return ""
+
+
+def recorded_title(file: Any) -> str:
+    """Nothing if it is a path, a file's name or a serial number, as many programs fill in."""
+    title = _value(file, "Title")
+    letters = sum(map(len, _WORD.findall(title)))
+    is_serial = letters < 2 or (" " not in title and sum(map(str.isdigit, title)) > 4)
+    return "" if is_serial or _NO_TITLE.match(title) else title
+
+
+def recorded_author(file: Any) -> str:
+    author = _value(file, "Author")
+    return "" if author.lower().strip("()") in _NOBODY else author
+
+
+def recorded_date(file: Any) -> str:
+    for key in ("ModDate", "CreationDate"):
+        if match := _DATE.match(_value(file, key)):
+            with suppress(ValueError):
+                day = date(*map(int, match.groups()))
+                if day > date(1980, 1, 1):  # else the clock was never set
+                    return day.isoformat()
+    return ""
+
+
+def _string(annotation: Any, key: bytes) -> str:
+    size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2))()
+    raw.FPDFAnnot_GetStringValue(annotation, key, buffer, size)
+    return bytes(buffer)[:-2].decode("utf-16-le", "replace")
+
+
+def annotations(page: Any) -> Iterator[tuple[str, Any]]:
+    """Each comment or field of a page: its text, and the file that is attached to it, if any."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, index)
+        subtype = raw.FPDFAnnot_GetSubtype(note)
+        if subtype not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
+            held = subtype == raw.FPDF_ANNOT_FILEATTACHMENT and raw.FPDFAnnot_GetFileAttachment(note)
+            yield _string(note, b"Contents"), pdfium.PdfAttachment(held, page.pdf) if held else None
+        raw.FPDFPage_CloseAnnot(note)
