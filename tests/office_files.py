@@ -363,6 +363,28 @@ def _doc(sections: Sections) -> bytes:
     return doc(runs, [(0, "\0.")])
 
 
+def _ppt(sections: Sections) -> bytes:
+    def record(kind: int, *parts: bytes, version: int = 0) -> bytes:
+        return struct.pack("<HHI", version, kind, sum(map(len, parts))) + b"".join(parts)
+
+    def text(role: int, words: str) -> bytes:
+        return record(3999, struct.pack("<I", role)) + record(4000, words.encode("utf-16-le"))
+
+    outline = (
+        record(1011, struct.pack("<5I", at + 2, 0, 2, 256 + at, 0)) + text(0, name) + text(1, "\r".join(body))
+        for at, (name, body) in enumerate(sections)
+    )
+    objects = [record(1000, record(4080, *outline, version=15), version=15)]
+    objects += [record(1006, version=15)] * len(sections)
+    *offsets, end = accumulate(map(len, objects), initial=0)
+    directory = record(
+        6002, *(struct.pack("<II", 1 << 20 | key, at) for key, at in enumerate(offsets, start=1))
+    )
+    edit = record(4085, struct.pack("<7I", 0, 0, 0, end, 1, len(objects) + 1, 1))
+    user = record(4086, struct.pack("<3I8x", 20, 0xE391C05F, end + len(directory)))
+    return compound({"Current User": user, "PowerPoint Document": b"".join([*objects, directory, edit])})
+
+
 def _grids(sections: Sections) -> dict[str, Grid]:
     return {name: [[text, row, len(text) / 8] for row, text in enumerate(body)] for name, body in sections}
 
@@ -382,6 +404,7 @@ MAKERS: dict[str, Callable[[Sections], str | bytes]] = {
     "fodt": _flattened("odt"),
     "key": keynote,
     "pages": pages,
+    "ppt": _ppt,
     "xls": lambda sections: xls(_grids(sections)),
     "xlsb": lambda sections: xlsb(_grids(sections)),
     **({"numbers": _numbers} if find_spec("numbers_parser") else {}),

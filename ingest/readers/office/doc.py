@@ -37,6 +37,8 @@ def _paragraphs(file: WordFile) -> Iterator[tuple[int, str, str, Sprms]]:
     codes: list[str | None] = []  # for each open field its code so far, or None once its result has begun
     for text, length, own, paragraph in file.runs():
         story = bisect_right(story_ends, position)
+        if position in story_ends:  # a field that is never closed must not hide the next story
+            codes.clear()
         position += length
         deleted = _on(own, _DELETED)
         if _SYMBOL in own and (font := integer(own[_SYMBOL], 0, 2)) < len(fonts):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from io import BytesIO
-from xml.etree.ElementTree import Element, fromstring, tostring
+from xml.etree.ElementTree import Element, tostring
 from zipfile import ZipFile
 
 from ...document import Document
@@ -13,7 +13,7 @@ from .embedded import Embedded
 from .flow import Cell, Item, Paragraph, Table, flow_document
 from .formulas import linear
 from .numbering import Counters
-from .package import Package, attribute, local
+from .package import Package, attribute, flat_xml, local
 from .properties import package_properties, xml_properties
 from .sniff import reads
 from .symbols import in_font, symbol
@@ -52,6 +52,7 @@ class _Story:
                 properties = child[0] if len(child) and local(child[0].tag) == "pPr" else None
                 style = self.styles.get(value(properties, "pStyle"))
                 text = carried + self._text(child, anchored, style.hidden)
+                self.fields.clear()  # a field that is never closed must not hide the rest
                 marks = {local(each.tag) for each in (() if properties is None else properties.iter())}
                 carried = text if marks & {"del", "moveFrom"} else ""
                 if not marks & {"del", "moveFrom"} and (text or "sectPr" not in marks):
@@ -126,6 +127,8 @@ class _Story:
                 self._mark_field(attribute(child, "fldCharType"))
             elif tag == "sym":
                 text += symbol(attribute(child, "font"), int(attribute(child, "char") or "20", 16))
+            elif tag == "p":  # in a drawing, or in a note of Word 2003
+                anchored.append(Paragraph(self._text(child, anchored, hidden)))
             elif tag == "AlternateContent":  # its alternatives all say the same
                 text += "".join(self._text(first, anchored, hidden) for first in child[:1])
             elif tag in ("txbxContent", "tbl", "chart", "relIds", "textpath", "OLEObject"):
@@ -181,7 +184,7 @@ def _read_2003(root: Element) -> Document:
 @reads("docx")
 def read(data: bytes) -> Document:
     if not data.startswith(b"PK"):
-        root = fromstring(data)
+        root = flat_xml(data)
         if local(root.tag) != "package":
             return _read_2003(root)
         data = _zipped(root)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from .cells import show
 from .flow import Cell, Item, Paragraph, Table
 from .numbering import Counters, Level, ListRules
 from .package import Package, attribute, local
@@ -63,11 +64,20 @@ def shapes(parent: Element, title: Element | None = None) -> Iterator[Item]:
                 yield from shapes(node, title)
 
 
+def _point(value: str, code: str | None) -> str:
+    try:
+        return value if code is None else show(float(value), code)[0]
+    except ValueError:  # as "#N/A"
+        return value
+
+
 def _series_table(chart: Element) -> Table:
     def points(series: Element, *tags: str) -> dict[int, str]:
         found: dict[int, str] = {}
-        for point in (each for tag in tags for each in series.iterfind(f"{{*}}{tag}//{{*}}pt")):
-            found.setdefault(int(point.get("idx", 0)), point.findtext("{*}v", ""))
+        for source in (each for tag in tags for each in series.iterfind(f"{{*}}{tag}")):
+            code = source.findtext(".//{*}formatCode")  # only numbers have one
+            for point in source.iterfind(".//{*}pt"):
+                found.setdefault(int(point.get("idx", 0)), _point(point.findtext("{*}v", ""), code))
         return found
 
     every = chart.findall(".//{*}ser")

@@ -14,6 +14,7 @@ from .tables import Merge, Row, add_table
 TITLE = -1
 _LONGEST_HEADING = 200  # contracts put whole clauses in a heading's style, for the sake of its numbers
 _TITLE_WITHIN = 20  # blocks from the start
+_PAGE_NUMBER = re.compile(r"\W{0,3}\d{1,3}\W{0,3}")
 _HEADING_STYLE = re.compile(r"heading ?([1-9])", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ class Paragraph(NamedTuple):
 class Cell(NamedTuple):
     content: "list[Item]"
     columns: int = 1
-    continued: bool = False  # merged with the cell above
+    continued: bool = False  # merged with the cell above, which hides any text of its own
 
 
 class Table(NamedTuple):
@@ -54,7 +55,7 @@ def lines(items: Iterable[Item]) -> Iterator[str]:
             yield item.shown()
         else:
             for row in item.rows:
-                yield " ".join(line for cell in row for line in lines(cell.content))
+                yield " ".join(line for cell in row if not cell.continued for line in lines(cell.content))
 
 
 def _add_table(builder: Builder, table: Table) -> None:
@@ -66,7 +67,7 @@ def _add_table(builder: Builder, table: Table) -> None:
         here: dict[int, Merge] = {}
         for cell in cells:
             text = " ".join(lines(cell.content)).strip()
-            if cell.continued and column in above and not text:
+            if cell.continued and column in above:
                 here[column] = above.pop(column)._replace(bottom=number)
             elif text:
                 row.cells[column] = text
@@ -111,7 +112,7 @@ def flow_document(
     builder.leave()
     texts = ("\n".join(filter(str.strip, lines(aside))).strip() for aside in asides)
     for text in dict.fromkeys(texts):  # every section repeats the page's header
-        builder.paragraph(text)
+        builder.paragraph("" if _PAGE_NUMBER.fullmatch(text) else text)
     document = finish(builder, properties, note)
     # "1. Definitions" may open a document, but is not its title.
     numbered = (item for item in body if isinstance(item, Paragraph) and item.level > 0 and item.number)

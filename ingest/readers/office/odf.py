@@ -1,27 +1,33 @@
 """OpenDocument text, spreadsheets, slides and drawings, zipped or flat. Cells are stored as shown."""
 
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element
 
 from ...document import NEEDS_PASSWORD, Document, Unreadable
 from ..builder import Builder
 from .flow import add_items, flow_document, lines
 from .odf_lists import Styles
 from .odf_text import MOST_REPEATS, TABLE, Text, count, row_elements
-from .package import Package, attribute, local
+from .package import Package, attribute, flat_xml, local
 from .properties import finish, xml_properties
 from .sniff import reads
 from .tables import Merge, Row, add_sheet
 from .workbook import add_margins
 
+_DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
+_ANCHORS = {"shapes", "table-cell", "covered-table-cell"}
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 
 def _cell_text(cell: Element, text: Text) -> str:
-    if len(cell) == 1 and not len(cell[0]):  # nearly every cell is one plain paragraph
-        return (cell[0].text or "").strip()
-    cell[:] = sorted(cell, key=lambda part: not part.tag.endswith("}p"))  # the value before its comment
-    shown = " ".join(lines(text.items(cell))).strip()
+    if len(cell) == 1 and not len(cell[0]) and cell[0].text:  # nearly every cell is one plain paragraph
+        return cell[0].text.strip()
+    if not len(cell) and f"{_OFFICE}value-type" not in cell.attrib:
+        return ""
+    # The value comes before its comment. Shapes are only anchored in a cell, and are read with the others.
+    own = [part for part in cell if not part.tag.startswith(_DRAWING)]
+    own.sort(key=lambda part: not part.tag.endswith("}p"))
+    shown = " ".join(lines(text.items(own))).strip()
     # A program that writes a sheet may give the value alone.
     return shown or next((value for key, value in cell.items() if key.endswith(("}value", "-value"))), "")
 
@@ -49,20 +55,21 @@ def _add_sheets(builder: Builder, body: Element, text: Text) -> None:
         name, merges = attribute(table, "name"), list[Merge]()
         add_sheet(builder, name, _rows(table, text, merges), merges)
         add_sheet(builder, f"{name}, text boxes", ())
-        for shapes in table.iterfind(f"{TABLE}shapes"):
-            add_items(builder, text.items(shapes))
+        anchors = (each for each in table.iter() if local(each.tag) in _ANCHORS)
+        add_items(
+            builder, text.items(part for each in anchors for part in each if part.tag.startswith(_DRAWING))
+        )
 
 
 def _has_field(paragraph: Element) -> bool:
     return any(local(each.tag) not in ("p", "span", "s") for each in paragraph.iter())
 
 
-def _add_pages(builder: Builder, body: Element, styles: Styles) -> int:
+def _add_pages(builder: Builder, body: Element, text: Text) -> int:
     pages = body.findall("{*}page")
     footers = {attribute(each, "name"): each.text or "" for each in body.iterfind("{*}footer-decl")}
     for number, page in enumerate(pages, start=1):
         builder.turn_to(number, "slide" if local(body.tag) == "presentation" else "page")
-        text = Text(styles)
         titles = (frame for frame in page if attribute(frame, "class") == "title")
         builder.heading(1, " ".join(line for frame in titles for line in lines(text.items(frame))))
         add_items(builder, text.items(page))
@@ -70,12 +77,11 @@ def _add_pages(builder: Builder, body: Element, styles: Styles) -> int:
     return len(pages)
 
 
-def _parts(data: bytes) -> tuple[Element, Element, Element]:
+def _parts(data: bytes, package: Package | None) -> tuple[Element, Element, Element]:
     """The content, the styles and the properties."""
-    if not data.startswith(b"PK"):
-        root = fromstring(data)
+    if package is None:
+        root = flat_xml(data)
         return root, root, next(root.iterfind("{*}meta"), Element(""))
-    package = Package(data)
     if package.xml("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise Unreadable(NEEDS_PASSWORD)
     return package.xml("content.xml"), package.xml("styles.xml"), package.xml("meta.xml")
@@ -83,12 +89,13 @@ def _parts(data: bytes) -> tuple[Element, Element, Element]:
 
 @reads("odf")
 def read(data: bytes) -> Document:
-    content, shared, meta = _parts(data)
+    package = Package(data) if data.startswith(b"PK") else None
+    content, shared, meta = _parts(data, package)
     styles, properties = Styles([shared, content]), xml_properties(meta)
     (body,) = content.iterfind("{*}body/*")
     if local(body.tag) == "text":
         margins = map(Text(styles).items, shared.iterfind("{*}master-styles/*/*"))
-        return flow_document(Text(styles).items(body), margins, properties)
+        return flow_document(Text(styles, package).items(body), margins, properties)
     builder = Builder()
     if local(body.tag) == "spreadsheet":
         _add_sheets(builder, body, Text(styles))
@@ -96,4 +103,4 @@ def read(data: bytes) -> Document:
         typed = (each for each in shared.iterfind("{*}master-styles//{*}p") if not _has_field(each))
         add_margins(builder, ("".join(each.itertext()).replace("&", "&&") for each in typed))
         return finish(builder, properties)
-    return finish(builder, properties, pages=_add_pages(builder, body, styles))
+    return finish(builder, properties, pages=_add_pages(builder, body, Text(styles, package)))

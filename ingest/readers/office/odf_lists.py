@@ -1,4 +1,4 @@
-"""The styles of an OpenDocument file that decide a paragraph's number and whether it is a title."""
+"""The styles of an OpenDocument file that decide a paragraph's number and whether it is a title or hidden."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -47,11 +47,14 @@ class Styles:
         self.outline = ListRules("outline", {})  # numbers the headings that are in no list
         self.outline_name = ""
         self._paragraphs: dict[str, Element] = {}
+        self._hidden: set[str] = set()
         self.english = True
         for style in (
             each for root in roots for group in root if group.tag.endswith("styles") for each in group
         ):
             name = attribute(style, "name")
+            if attribute(style.find("{*}text-properties"), "display") == "none":
+                self._hidden.add(name)
             match local(style.tag):
                 case "list-style":
                     self.lists[name] = _levels(style)
@@ -79,6 +82,9 @@ class Styles:
                 if key.endswith("}list-style-name"):
                     return name
         return None
+
+    def is_hidden(self, name: str) -> bool:
+        return name in self._hidden
 
     def is_title(self, name: str) -> bool:
         """Also for the automatic style that a title gets when it is formatted by hand."""

@@ -1,13 +1,14 @@
 """The paragraphs, lists and tables of OpenDocument text, also on a slide or in a cell."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from xml.etree.ElementTree import Element
 
 from .flow import TITLE, Cell, Item, Paragraph, Table
 from .numbering import Counters, ListRules
 from .odf_lists import Styles
-from .package import attribute, local
+from .package import Package, attribute, local, resolve
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 MOST_REPEATS = 1000  # styled cells repeat to the edge of the sheet
@@ -17,25 +18,13 @@ _UNSEEN = {"tracked-changes", "note-citation", "ruby-text", "binary-data", "page
 _ASIDES = {"note", "annotation", "frame", "custom-shape", "rect", "ellipse", "g", "line", "connector",
            "polygon", "path", "circle", "caption"}  # fmt: skip
 _WHITE_SPACE = re.compile(r"[ \t\n]+")
+_CHANGE_MARKS = ("change-start", "change-end")
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 
 
 def _collapsed(text: str | None) -> str:
     """As in HTML, a line end and the indent after it are one space."""
     return _WHITE_SPACE.sub(" ", text) if text and "\n" in text else text or ""
-
-
-def _inline(element: Element, asides: list[Element]) -> str:
-    """A paragraph's words. The notes and boxes anchored in it are set aside, to follow it."""
-    parts = [_collapsed(element.text)]
-    for child in element:
-        tag = local(child.tag)
-        if tag in _ASIDES:
-            asides.append(child)
-        elif tag not in _UNSEEN or child.tag == f"{_TEXT}meta":
-            parts.append(_CHARACTERS.get(tag) or _inline(child, asides))
-        parts.append(_collapsed(child.tail))
-    return "".join(parts)
 
 
 def count(element: Element, what: str) -> int:
@@ -52,22 +41,26 @@ def row_elements(table: Element) -> Iterator[Element]:
 
 
 class Text:
-    def __init__(self, styles: Styles) -> None:
+    def __init__(self, styles: Styles, package: Package | None = None) -> None:
+        """With the `package`, charts and other embedded objects are read too."""
+        self._package, self._objects = package, set[str]()
         self._styles = styles
         self._counters = Counters(styles.english)
+        self._deletions: set[str] = set()
+        self._deleting: set[str] = set()  # those that have started and not ended
         self._by_id: dict[str, object] = {}  # the sequences that later lists may continue
         self._by_style: dict[str, object] = {}
 
-    def items(self, parent: Element) -> Iterator[Item]:
+    def items(self, parent: Iterable[Element]) -> Iterator[Item]:
         for child in parent:
             yield from self._element(child)
 
     def _element(self, element: Element) -> Iterator[Item]:
         match tag := local(element.tag):
             case "p":
-                yield from self._paragraph(element, "")
+                yield from self._paragraph(element)
             case "h":
-                yield from self._paragraph(element, self._outline_number(element))
+                yield from self._paragraph(element, partial(self._outline_number, element))
             case "list":
                 style = self._list_style(element)
                 yield from self._list(element, style, self._sequence(element, style), 0)
@@ -76,6 +69,15 @@ class Text:
                     attribute(element, "list-id"), self._styles.lists.get(self._list_style(element), {})
                 )
                 yield from self._entry(element, rules, int(attribute(element, "level") or 1) - 1, "")
+            case "object" if self._package and (folder := attribute(element, "href")):
+                if (part := resolve("", f"{folder}/content.xml")) not in self._objects:
+                    self._objects.add(part)
+                    yield from Text(self._styles).items(self._package.xml(part))
+            case "tracked-changes":
+                deletions = (region for region in element if region.find("{*}deletion") is not None)
+                self._deletions = {attribute(region, "id") for region in deletions}
+            case "change-start" | "change-end":
+                self._note_change(element)
             case "table":
                 yield Table([self._cells(row) for row in row_elements(element)])
             case _ if tag not in _UNSEEN and attribute(element, "class") not in ("title", "page-number"):
@@ -83,13 +85,35 @@ class Text:
             case _:
                 pass
 
-    def _paragraph(self, element: Element, number: str) -> Iterator[Item]:
+    def _note_change(self, mark: Element) -> None:
+        """Deleted text may stay in its place, between two marks that can be paragraphs apart."""
+        if (change := attribute(mark, "change-id")) in self._deletions:
+            self._deleting ^= {change}
+
+    def _inline(self, element: Element, asides: list[Element]) -> str:
+        """A paragraph's words. The notes and boxes anchored in it are set aside, to follow it."""
+        hidden = self._styles.is_hidden(element.get(f"{_TEXT}style-name", ""))
+        parts = ["" if hidden or self._deleting else _collapsed(element.text)]
+        for child in element:
+            tag = local(child.tag)
+            if tag in _CHANGE_MARKS:
+                self._note_change(child)
+            elif tag in _ASIDES:
+                asides += [] if self._deleting else [child]
+            elif tag not in _UNSEEN or child.tag == f"{_TEXT}meta":
+                parts.append(_CHARACTERS.get(tag) or self._inline(child, asides))
+            parts.append("" if hidden or self._deleting else _collapsed(child.tail))
+        return "".join(parts)
+
+    def _paragraph(self, element: Element, count_item: Callable[[], str] = str) -> Iterator[Item]:
         asides: list[Element] = []
-        text = _inline(element, asides)
+        text = self._inline(element, asides)
+        if self._deleting and not text.strip():  # a deleted paragraph takes no number
+            return
         level = int(element.get(f"{_TEXT}outline-level", 1)) if element.tag.endswith("}h") else 0
         if self._styles.is_title(element.get(f"{_TEXT}style-name", "")):
             level = TITLE
-        number = number or element.findtext(f"{_TEXT}number", "")
+        number = count_item() or element.findtext(f"{_TEXT}number", "")
         yield Paragraph(text, level, number)
         for aside in asides:
             yield from self.items(aside)
@@ -133,6 +157,11 @@ class Text:
             levels = self._styles.lists.get(attribute(entry, "style-override") or style, {})
             yield from self._entry(entry, ListRules(sequence, levels), depth, style)
 
+    def _item_number(self, entry: Element, rules: ListRules, depth: int) -> str:
+        value = attribute(entry, "start-value")
+        number = self._counters.label(rules, depth, int(value) if value else None)
+        return number or entry.findtext(f"{_TEXT}number", "")
+
     def _entry(self, entry: Element, rules: ListRules, depth: int, style: str) -> Iterator[Item]:
         """Only a paragraph that opens an item has its number. An item may hold just a deeper list."""
         is_first = local(entry.tag) != "list-header"
@@ -141,11 +170,10 @@ class Text:
             if tag == "list":
                 yield from self._list(child, style, rules.sequence, depth + 1)
             elif tag in ("p", "h"):
-                value, number = attribute(entry, "start-value"), ""
-                if is_first and attribute(child, "is-list-header") != "true":
-                    number = self._counters.label(rules, depth, int(value) if value else None)
-                    number = number or entry.findtext(f"{_TEXT}number", "")
-                yield from self._paragraph(child, number)
+                counts = is_first and attribute(child, "is-list-header") != "true"
+                yield from self._paragraph(
+                    child, partial(self._item_number, entry, rules, depth) if counts else str
+                )
             else:
                 yield from self._element(child)
             is_first = is_first and tag not in ("list", "p", "h")
@@ -154,6 +182,9 @@ class Text:
         cells: list[Cell] = []
         covered = 0  # how many of the next cells lie under the last one
         for cell in row:
+            if not len(cell) and local(cell.tag) == "table-cell" and count(cell, "columns-repeated") > 1:
+                cells.append(Cell([], count(cell, "columns-repeated")))
+                continue
             for _ in range(min(count(cell, "columns-repeated"), MOST_REPEATS)):
                 if local(cell.tag) != "covered-table-cell":
                     cells.append(Cell(list(self.items(cell)), count(cell, "columns-spanned")))

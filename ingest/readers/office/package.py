@@ -35,6 +35,11 @@ def resolve(part: str, target: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(part), unquote(target))).lstrip("/")
 
 
+def flat_xml(data: bytes) -> Element:
+    """A document that is one XML file. Templates often leave empty lines before its declaration."""
+    return fromstring(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+
+
 def compound_file(data: bytes) -> Any:
     """The container of the older Office formats, whose parts are called streams."""
     return OleFileIO(BytesIO(data))  # pyright: ignore[reportUnknownVariableType]

@@ -23,6 +23,7 @@ _UNSEEN = re.compile(rb"\\\\|\\(deleted|v|strike|striked)(?![a-z])|\\\*(?<=[^{\s
 _BINARY = re.compile(rb"\\\\|\\bin(\d+) ?")
 _GROUP_CONTENT = rb"((?:[^{}\\]|\\.|\{[^{}]{0,200}+\}){0,2000}+)\}"
 _STORED_NUMBER = re.compile(rb"\{(?:\\\*)?\\(?:listtext|pntext)(?![a-z])" + _GROUP_CONTENT, re.DOTALL)
+_CELL_END = re.compile(rb"\\(?<!\\\\)cell(?![a-z])")
 _FONT = re.compile(rb"\\f(\d+)")
 _SYMBOL_FONT = re.compile(rb"\\f(\d+)(?:\s?\\[a-z]+\d*){0,4}?\s?\\fcharset2(?!\d)")
 _LIST_WORD = re.compile(rb"\\(?<!\\\\)(?:ls\d+|pnlvlblt|pnlvlbody|pndec)(?![a-z])")
@@ -70,6 +71,7 @@ def _respelt(data: bytes) -> bytes:
 
     data, stored = _STORED_NUMBER.subn(marked, data)
     data = _LIST_WORD.sub(rb"\\nolist", data) if stored else data
+    data = _CELL_END.sub(rb"{ }\g<0>", data)  # in a note, the parser runs a table's cells together
     return _ASIDE.sub(rb"{\\footnote", data)
 
 
@@ -143,6 +145,7 @@ def _properties(data: bytes) -> Properties:
 
 @reads("rtf")
 def read(data: bytes) -> Document:
+    data = data[data.index(b"{\\rtf") :]  # past a byte order mark or empty lines
     document = anydoc.to_document(_respelt(data), "rtf")
     notes = (_items(note.blocks) for note in document.notes)
     return flow_document(_items(document.blocks), notes, _properties(data))

@@ -13,8 +13,8 @@ _BY_STREAM = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "
 _BY_ROOT = {"document": "docx", "presentation": "pptx", "workbook": "xlsx"}
 _IWORK_PART = re.compile(r"(^|/)(Index\.zip|Index/Document\.iwa|index\.(xml|apxl)(\.gz)?|\.iwph)$")
 _BARE_BIFF = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00")  # Excel before version 5
-_FLAT_ODF = re.compile(rb"<(\w+:)?document\s[^>]*urn:oasis:names:tc:opendocument")
-_MARKUP = re.compile(rb"(\xef\xbb\xbf|\xff\xfe)?[\s\0]*+<")
+_FLAT_ODF = re.compile(rb"<(\w+:)?document(-content)?\s[^<>]*urn:oasis:names:tc:opendocument")
+_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe \t\r\n"
 _MIME = re.compile(rb"(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+)*?MIME-Version:", re.IGNORECASE)
 
 
@@ -36,7 +36,9 @@ def _zip_format(package: Package) -> str:
     if "_rels/.rels" not in package and any(map(_IWORK_PART.search, package.zip.namelist())):
         return "iwork"
     part = package.main_part()
-    return "xlsb" if part.endswith(".bin") else _BY_ROOT[local(package.root_tag(part))]
+    if name := "xlsb" if part.endswith(".bin") else _BY_ROOT.get(local(package.root_tag(part))):
+        return name
+    raise ValueError("it holds no Word, Excel or PowerPoint document")
 
 
 def true_format(data: bytes, named: str) -> str:
@@ -45,20 +47,21 @@ def true_format(data: bytes, named: str) -> str:
         return _compound_format(data)
     if data.startswith(b"PK\x03\x04"):
         return _zip_format(Package(data))
-    if (signed := reader_name("a.txt", data)) in ("docx", "odf", "rtf", "spreadsheetml"):
-        return signed
     if _BARE_BIFF.match(data):
         return "xls"
     if data.startswith(b"\xffWPC"):
         raise Unreadable("is a WordPerfect document: save it as DOCX or PDF")
-    if _MARKUP.match(data):
-        return "odf" if _FLAT_ODF.search(data, 0, 10_000) else reader_name("a.html")
-    if _MIME.match(data, 0, 10_000):  # as Confluence exports a page to Word
+    head = data[:10_000].replace(b"\0", b"").lstrip(_MARKS_AND_SPACE)  # so that UTF-16 looks like ASCII
+    if head.startswith(b"{\\rtf"):
+        return "rtf"
+    if head.startswith(b"<"):
+        return "odf" if _FLAT_ODF.search(head) else reader_name("a.html", head)
+    if _MIME.match(head):  # as Confluence exports a page to Word
         return reader_name("a.mht")
-    # Graphviz has .dot too, and gettext .pot. An .xls of plain text is a table with tabs.
-    if named in ("doc", "iwork", "ppt", "rtf", "xls"):
-        return reader_name("a.tsv" if named == "xls" else "a.txt")
-    raise ValueError("it is no zip file")
+    if named not in ("doc", "ppt", "xls") and (head.startswith(b"PK") or b"\0\0\0" in data[:10_000]):
+        raise ValueError("its start is missing or broken")
+    # Graphviz has .dot too, and gettext .pot. A workbook of plain text is a table with tabs or commas.
+    return reader_name("a.csv" if named.startswith("xls") else "a.txt")
 
 
 def reads(name: str) -> Callable[[_Read], _Read]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element
 
 from ...document import Document
 from ..builder import Builder
 from .cells import EPOCH_1900, show
-from .package import attribute
+from .package import attribute, flat_xml
 from .properties import finish, xml_properties
 from .tables import Merge, Row, add_comments, add_sheet
 
@@ -54,7 +54,7 @@ def _rows(
 
 
 def read(data: bytes) -> Document:
-    root, builder = fromstring(data.lstrip()), Builder()
+    root, builder = flat_xml(data), Builder()
     codes: dict[str, str] = {}
     for style in root.iterfind("{*}Styles/{*}Style"):
         code = attribute(style.find("{*}NumberFormat"), "Format") or codes.get(attribute(style, "Parent"), "")

@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ...document import Block
 from ..builder import HEADER_LENGTH, Builder, header_index, label, row_line
 
 _HEADER_ROWS = 4
+_MOST_FILLED = 64  # merged cells repeated in one row, so that the text stays in proportion to the file
 _TOP = 20  # rows in which the header is looked for
 _FIGURE = re.compile(r"(?!(19|20)\d\d$)[^\w]*+\d[\d\W]*+")  # a value that is no year, and so no label
 
@@ -62,8 +63,10 @@ def _heads(upper: Row, lower: Row, merges: _Merges, columns: Sequence[int]) -> b
     """Whether two rows are parts of one header, as years are with the quarters below them."""
     if lower.number != upper.number + 1 or any(_is_band(row, merges, columns) for row in (upper, lower)):
         return False
-    spans = _spans(upper, merges)
-    if any(sum(span.left <= column <= span.right for column in lower.cells) > 1 for span in spans):
+    below = sorted(lower.cells)
+    if any(
+        bisect_right(below, each.right) - bisect_left(below, each.left) > 1 for each in _spans(upper, merges)
+    ):
         first = merges.get((upper.number, columns[0]))
         if _is_labels(lower) or columns[0] not in lower.cells or (first and first.bottom > first.top):
             return True
@@ -72,6 +75,20 @@ def _heads(upper: Row, lower: Row, merges: _Merges, columns: Sequence[int]) -> b
     # With nothing merged, there are two signs: labels that repeat below fewer ones, or no label for the row.
     repeats = len(set(lower.cells.values())) < len(lower.cells) and 1 < len(upper.cells) < len(lower.cells)
     return repeats or (columns[0] in upper.cells and columns[0] not in lower.cells and len(upper.cells) > 1)
+
+
+def _ends_labels(top: Sequence[Row], at: int) -> bool:
+    """Whether the row after this one is a last row of words, above rows that all hold figures."""
+    upper, lower, *body = top[at:]
+    if (
+        lower.number != upper.number + 1
+        or len(upper.cells) < 2
+        or not (_is_labels(upper) and _is_header(lower))
+    ):
+        return False
+    figures = [sum(bool(_FIGURE.fullmatch(text)) for text in row.cells.values()) for row in body[:3]]
+    # One word among figures is more likely a value, such as "unknown".
+    return len(figures) == 3 and min(figures) >= 2
 
 
 def _header_rows(rows: Sequence[Row], merges: _Merges, columns: Sequence[int]) -> range:
@@ -84,7 +101,9 @@ def _header_rows(rows: Sequence[Row], merges: _Merges, columns: Sequence[int]) -
     while last + 2 < len(top) and last - first + 1 < _HEADER_ROWS:
         # In a table of words alone, a first row with a gap looks just like a second row of the header.
         telling = _spans(top[last], merges) or not _is_labels(top[last + 2])
-        if not (telling and _heads(top[last], top[last + 1], merges, columns)):
+        if not (telling and _heads(top[last], top[last + 1], merges, columns)) and not _ends_labels(
+            top, last
+        ):
             break
         last += 1
     return range(first, last + 1)
@@ -125,6 +144,7 @@ def _fill_down(rows: Sequence[Row], merges: _Merges) -> None:
         for column, text in row.cells.items():
             if (merge := merges.get((row.number, column))) and merge.bottom > merge.top:
                 active[column] = merge.bottom, label(text)
+        active = dict(islice(active.items(), _MOST_FILLED))
         for column, (_, text) in active.items():
             row.cells.setdefault(column, text)
 

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import office_files
 import pytest
 from documents import MAKERS, chunks_of, docx, odf, prose, read, word_paragraph, zipped
-from office_files import OFFICE, Run, compound, doc, flat_odf, pages, summary, word, xlsx
+from office_files import OFFICE, Run, compound, doc, flat_odf, pages, spreadsheetml, summary, word, xlsx
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
@@ -25,12 +25,13 @@ ALL = MAKERS | office_files.MAKERS
 SECTIONS = [("Faults", [prose(n, 4) for n in range(8)]), ("Care", [prose(9, 2), "Grease the bearing."])]
 PLACES = {
     **dict.fromkeys(("doc", "docx", "fodt", "odt", "pages", "rtf"), (None, "")),
-    **dict.fromkeys(("fodp", "key", "odp", "pptx"), (2, "slide 2")),
+    **dict.fromkeys(("fodp", "key", "odp", "ppt", "pptx"), (2, "slide 2")),
     **dict.fromkeys(("fods", "ods", "xls", "xlsb", "xlsx"), (None, "Care, rows 1-2")),
 }
 SIBLINGS = {
     "doc": "dot docx", "docx": "docm dotm dotx doc", "pptx": "potm potx ppsm ppsx pptm pps pot",
-    "xlsx": "xlam xlsm xltm xltx xls xlsb", "xls": "xlt xlsx", "odt": "ott odm docx", "odp": "otp otg",
+    "xlsx": "xlam xlsm xltm xltx xls xlsb", "xls": "xlt xlsx",
+    "ppt": "pps pot", "odt": "ott odm docx", "odp": "otp otg",
     "fodt": "xml odt", "fodp": "fodg", "rtf": "doc", "html": "xls doc",
 }  # fmt: skip
 
@@ -142,7 +143,7 @@ def test_docx_gives_what_word_shows(tmp_path):
 
 
 def test_merged_cells_of_a_table_in_a_text_reach_their_rows(tmp_path):
-    rows = [("Region", "Shop", ""), ("North", "A", "restart"), ("", "B", "continue")]
+    rows = [("Region", "Shop", ""), ("North", "A", "restart"), ("Hidden", "B", "continue")]
     expected = "Region | Shop\nNorth | A\nNorth | B"
     cells = (
         f"""<w:tr><w:tc><w:tcPr>{merge and f'<w:vMerge w:val="{merge}"/>'}</w:tcPr>"""
@@ -174,6 +175,31 @@ def test_flat_opendocument_gives_no_markup_or_pictures(tmp_path):
     )
     content = flat_odf("text", f"<text:p>The\n    <text:span>gate</text:span>{picture}</text:p>")
     assert text_of(tmp_path, "a.fodt", content) == "The gate"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.rtf", "\ufeff\r\n" + r"{\rtf The gate\par}"),
+        ("a.rtf", r"{\rtf1{\header\intbl The\cell gate\cell\row}}"),
+        ("a.fodt", "\ufeff\n" + flat_odf("text", "<text:p>The gate</text:p>")),
+        ("a.fodt", flat_odf("text", "<text:p>The gate</text:p>").encode("utf-16")),
+        ("a.xls", spreadsheetml({"S": [["The gate"]]}).encode("utf-16")),
+        ("a.docx", word(f'<w:p><w:fldChar w:fldCharType="begin"/></w:p><w:p>{run("The gate")}</w:p>')),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_carelessly_written_files_give_their_text(tmp_path, name, content):
+    assert text_of(tmp_path, name, content) == "The gate"
+
+
+def test_an_opendocument_chart_is_read(tmp_path):
+    def content(body: str) -> bytes:
+        return ZipFile(BytesIO(odf("text", body))).read("content.xml")
+
+    frame = '<text:p><draw:frame><draw:object href="./Object 1"/></draw:frame></text:p>'
+    parts = {"content.xml": content(frame), "Object 1/content.xml": content("<text:p>Sales</text:p>")}
+    assert text_of(tmp_path, "a.odt", zipped(parts)) == "Sales"
 
 
 def workbook_with_properties() -> bytes:
@@ -228,12 +254,12 @@ def test_slides_give_notes_and_charts(tmp_path: Path):
     deck.slides.add_slide(deck.slide_layouts[6])
     slide = deck.slides.add_slide(deck.slide_layouts[6])
     data.categories = ["East", "West"]
-    data.add_series("Sales", (3, 4))
+    data.add_series("Sales", (3, 0.1 + 0.2))
     slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data)
     slide.notes_slide.notes_text_frame.text = "Speak up."
     deck.save(buffer := BytesIO())
     (chunk,) = chunks_of(tmp_path, "a.pptx", buffer.getvalue())
-    assert (chunk.place, chunk.text) == ("slide 2", "| East | West\nSales | 3 | 4\n\nSpeak up.")
+    assert (chunk.place, chunk.text) == ("slide 2", "| East | West\nSales | 3 | 0.3\n\nSpeak up.")
 
 
 def test_a_slides_automatic_numbers(tmp_path):
@@ -275,7 +301,7 @@ def test_numbers_is_read_with_the_extra_and_names_it_without(tmp_path, monkeypat
         ("a.pages", zipped({".iwph": "hint"}), "needs a password"),
         ("a.key", zipped({"index.apxl": "<a/>"}), "is from Apple's iWork '09: export"),
         ("a.doc", b"\xffWPC\0\0", "is a WordPerfect document"),
-        ("a.docx", b"not one", "is damaged"),
+        ("a.docx", b"PK broken", "is damaged"),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -164,6 +164,17 @@ def test_opendocument_lists_continue_and_restart(tmp_path):
     assert labels(tmp_path, "a.fodt", flat_odf("text", body, odf_style())) == "1. 2. 1. 3. 9. _ 10."
 
 
+def test_opendocument_text_that_is_deleted_in_place_or_hidden_is_left_out(tmp_path):
+    start, end = (f'<text:change-{edge} text:change-id="c"/>' for edge in ("start", "end"))
+    body = '<text:tracked-changes><text:changed-region text:id="c"><text:deletion/></text:changed-region>'
+    body += "</text:tracked-changes>" + odf_item(0).replace(
+        ">x<", '>x<text:span text:style-name="H">y</text:span><'
+    )
+    body += odf_item(0).replace(">x<", f">{start}gone<") + odf_item(0).replace(">x<", f">gone{end}x<")
+    hidden = '<style:style style:name="H"><style:text-properties text:display="none"/></style:style>'
+    assert labels(tmp_path, "a.fodt", flat_odf("text", body, odf_style() + hidden)) == "1. 2."
+
+
 def test_opendocument_headings_take_the_outline_numbers(tmp_path):
     styles = odf_style("Outline", "outline-level-style")
     styles += '<style:style style:name="Bare" style:family="paragraph" style:list-style-name=""/>'

@@ -60,6 +60,8 @@ def test_a_merged_title_and_bands_govern_the_rows_below(tmp_path, name):
     ("top", "body", "header"),
     [
         ([["Part", "Mass", "Size"], [None, "kg", "mm"]], ["Bolt", 1, 2], "Part | Mass kg | Size mm"),
+        ([["Item", 2023, 2023], ["Name", "Low", "High"]], ["Bolt", 1, 2], "Item Name | 2023 Low | 2023 High"),
+        ([["Name", "Age"], ["Bo", "unknown"]], ["Ana", 31], "Name | Age"),
         ([["Name", "City", "Job"], [None, "Bern", "Cook"]], ["Ana", "Rome", "Cook"], "Name | City | Job"),
         ([["Day", "Monday"], ["Part", *"ABCD"]], ["Bolt", 1, 2, 3, 4], "Part | A | B | C | D"),
         ([[None, "Plan", None], ["Part", "Low", "High"]], ["Bolt", 1, 2], "Part | Low | High"),
