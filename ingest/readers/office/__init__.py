@@ -16,10 +16,11 @@ READERS = {
     "xlsb": (1, "xlsb"),
     "xlsx": (2, "xlam xlsm xlsx xltm xltx"),
 }
-# Saved as plain .xml, these would otherwise be indexed as markup.
+# Under another name, such as .xml, these would otherwise be indexed as markup.
 _PROLOG = rb"(?:\xef\xbb\xbf)?\s*+(?:<\?[^>]*+>\s*+)*"
 SIGNATURES = {
     "docx": _PROLOG + rb'(?:<w:wordDocument\s|<\?mso-application progid="Word\.Document")',
     "odf": _PROLOG + rb"<office:document\s",
+    "rtf": rb"\{\\rtf1",
     "spreadsheetml": _PROLOG + rb"<(?:ss:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ...document import Document
 from ..registry import reader
 from .flow import Item, Paragraph
-from .package import OLE, Package
+from .package import OLE, Package, compound_file
 from .sniff import true_format
 
 _inside: ContextVar[bool] = ContextVar("inside", default=False)
@@ -24,6 +24,8 @@ def _read(data: bytes) -> Document | None:
         return None
     token = _inside.set(True)
     try:
+        if data.startswith(OLE) and (file := compound_file(data)).exists("Package"):  # a newer file, wrapped
+            data = file.openstream("Package").read()
         return reader(true_format(data, ""))(data)
     except Exception:  # a sound, a program or a damaged object must not cost the file around it
         return None

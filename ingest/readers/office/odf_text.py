@@ -105,7 +105,7 @@ class Text:
             parts.append("" if hidden or self._deleting else _collapsed(child.tail))
         return "".join(parts)
 
-    def _paragraph(self, element: Element, count_item: Callable[[], str] = str) -> Iterator[Item]:
+    def _paragraph(self, element: Element, count_item: Callable[[], str] | None = None) -> Iterator[Item]:
         asides: list[Element] = []
         text = self._inline(element, asides)
         if self._deleting and not text.strip():  # a deleted paragraph takes no number
@@ -113,7 +113,7 @@ class Text:
         level = int(element.get(f"{_TEXT}outline-level", 1)) if element.tag.endswith("}h") else 0
         if self._styles.is_title(element.get(f"{_TEXT}style-name", "")):
             level = TITLE
-        number = count_item() or element.findtext(f"{_TEXT}number", "")
+        number = (count_item() if count_item else "") or element.findtext(f"{_TEXT}number", "")
         yield Paragraph(text, level, number)
         for aside in asides:
             yield from self.items(aside)
@@ -127,9 +127,8 @@ class Text:
             return ""
         depth = int(attribute(heading, "outline-level") or 1) - 1
         value = attribute(heading, "start-value")
-        if attribute(heading, "restart-numbering") == "true" and (
-            level := self._styles.outline.levels.get(depth)
-        ):
+        level = self._styles.outline.levels.get(depth)
+        if level and attribute(heading, "restart-numbering") == "true":
             value = value or str(level.start)
         return self._counters.label(self._styles.outline, depth, int(value) if value else None)
 
@@ -171,9 +170,8 @@ class Text:
                 yield from self._list(child, style, rules.sequence, depth + 1)
             elif tag in ("p", "h"):
                 counts = is_first and attribute(child, "is-list-header") != "true"
-                yield from self._paragraph(
-                    child, partial(self._item_number, entry, rules, depth) if counts else str
-                )
+                count_item = partial(self._item_number, entry, rules, depth)
+                yield from self._paragraph(child, count_item if counts else None)
             else:
                 yield from self._element(child)
             is_first = is_first and tag not in ("list", "p", "h")

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import replace
-from datetime import date
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from ...document import Document
 from ..builder import Builder, label
+from ..dates import iso_day
 from .package import Package, compound_file
 
 _NOBODY = re.compile(
@@ -53,23 +53,15 @@ def ole_properties(data: bytes) -> Properties:
     return Properties(title, author, str(values.get(_OLE_SAVED, "")))
 
 
-def _day(moment: str) -> str:
-    try:
-        day = date.fromisoformat(moment[:10])
-    except ValueError:
-        return ""
-    return day.isoformat() if day.year > 1980 else ""  # a clock that was never set gives 1601, 1970 or 1980
-
-
 def finish(builder: Builder, properties: Properties, note: str = "", pages: int | None = None) -> Document:
     """A title that the text shows outweighs the recorded one, which is often left from a template."""
     # A program with no Unicode records question marks, and Word may record just the first letter.
     if not builder.title and sum(map(str.isalnum, properties.title)) > 1:
         builder.name(properties.title)
-    author = label(properties.author)
+    author, day = label(properties.author), iso_day(properties.modified[:10])
     return replace(
         builder.document(note),
-        modified=_day(properties.modified),
+        modified=day if day > "1981" else "",  # a clock that was never set gives 1601, 1970 or 1980
         fields={"author": author} if author and not _NOBODY.fullmatch(author) else {},
         pages=pages,
     )

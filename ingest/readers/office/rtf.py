@@ -1,4 +1,4 @@
-"""RTF. Its writers store each automatic number as they show it, so nothing is counted here."""
+"""RTF. Its writers store each automatic number as they show it; the parser counts where one does not."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import anydoc
 
 from ...document import Document
+from .embedded import unread_note
 from .flow import TITLE, Cell, Item, Paragraph, Table, flow_document, lines
 from .numbering import BULLET
 from .numerals import numeral
@@ -17,6 +18,7 @@ from .sniff import reads
 _DELETED = re.compile(rb"\{(?:\\(?!deleted)[a-z]++-?\d*+|\s)*+\\deleted(?![a-z0])")
 _ASIDE = re.compile(rb"\{(?:\\\*\\annotation|\\(?:header|footer)[flr]?)(?![a-z])")
 _HEADING_STYLE = re.compile(rb" (?:[Hh]eading ([1-8])|Title);\}")
+_NAME_START = re.compile(rb"(?:\\[a-z]++-?\d*+|\})\s*+$")
 _TITLE_LEVEL = 9
 # Text that is deleted or hidden becomes struck through, which the parser does report.
 _UNSEEN = re.compile(rb"\\\\|\\(deleted|v|strike|striked)(?![a-z])|\\\*(?<=[^{\s]\\\*)(?=\\cs\d)")
@@ -27,7 +29,7 @@ _CELL_END = re.compile(rb"\\(?<!\\\\)cell(?![a-z])")
 _FONT = re.compile(rb"\\f(\d+)")
 _SYMBOL_FONT = re.compile(rb"\\f(\d+)(?:\s?\\[a-z]+\d*){0,4}?\s?\\fcharset2(?!\d)")
 _LIST_WORD = re.compile(rb"\\(?<!\\\\)(?:ls\d+|pnlvlblt|pnlvlbody|pndec)(?![a-z])")
-_NUMBERED = re.compile("\\s*\ue0f0([^\ue0f0\ue0f1]*)\ue0f1")  # private characters around a stored number
+_NUMBERED = re.compile("\ue0f0([^\ue0f0\ue0f1]*)\ue0f1")  # private characters around a stored number
 _STYLES = {"decimal": "decimal", "lower_alpha": "lowerLetter", "upper_alpha": "upperLetter",
            "lower_roman": "lowerRoman", "upper_roman": "upperRoman"}  # fmt: skip
 _CODE_PAGE = re.compile(rb"\\ansicpg\d+")
@@ -48,9 +50,14 @@ def _without_binary(data: bytes) -> bytes:
 def _struck(word: re.Match[bytes]) -> bytes:
     if word[1]:
         return rb"\strike" if word[1] in (b"deleted", b"v") else rb"\nostrike"
-    return (
-        b"" if word[0] == rb"\*" else word[0]
-    )  # before a style, as OpenOffice wrote it, that hides the rest
+    # OpenOffice wrote \* before a character style, and the parser then skips the rest of the group.
+    return b"" if word[0] == rb"\*" else word[0]
+
+
+def _with_level(name: re.Match[bytes]) -> bytes:
+    if not _NAME_START.search(name.string, max(name.start() - 40, 0), name.start()):  # as "Table Title"
+        return name[0]
+    return b"\\outlinelevel%d%s" % (int(name[1] or _TITLE_LEVEL) - 1, name[0])
 
 
 def _respelt(data: bytes) -> bytes:
@@ -59,9 +66,7 @@ def _respelt(data: bytes) -> bytes:
     if b"\\deleted" in data and b"\\deleted0" not in data:
         data = _DELETED.sub(rb"{\\*\\gone", data)
     data = _UNSEEN.sub(_struck, data)
-    data = _HEADING_STYLE.sub(
-        lambda name: b"\\outlinelevel%d%s" % (int(name[1] or _TITLE_LEVEL) - 1, name[0]), data
-    )
+    data = _HEADING_STYLE.sub(_with_level, data)
     symbolic = set(_SYMBOL_FONT.findall(data))
 
     def marked(number: re.Match[bytes]) -> bytes:
@@ -148,4 +153,6 @@ def read(data: bytes) -> Document:
     data = data[data.index(b"{\\rtf") :]  # past a byte order mark or empty lines
     document = anydoc.to_document(_respelt(data), "rtf")
     notes = (_items(note.blocks) for note in document.notes)
-    return flow_document(_items(document.blocks), notes, _properties(data))
+    return flow_document(
+        _items(document.blocks), notes, _properties(data), unread_note(data.count(rb"\objemb"))
+    )

@@ -99,11 +99,13 @@ def _header_rows(rows: Sequence[Row], merges: _Merges, columns: Sequence[int]) -
     ):
         first -= 1
     while last + 2 < len(top) and last - first + 1 < _HEADER_ROWS:
-        # In a table of words alone, a first row with a gap looks just like a second row of the header.
-        telling = _spans(top[last], merges) or not _is_labels(top[last + 2])
-        if not (telling and _heads(top[last], top[last + 1], merges, columns)) and not _ends_labels(
-            top, last
-        ):
+        upper, lower = top[last], top[last + 1]
+        # In a table of words alone, a first row looks like a second row of the header, unless it
+        # fills only the columns below merged cells.
+        spanned = {span.left for span in _spans(upper, merges)}
+        only_below = bool(spanned) and (upper.cells.keys() & lower.cells.keys()) <= spanned
+        telling = only_below or not _is_labels(top[last + 2])
+        if not (_ends_labels(top, last) or (telling and _heads(upper, lower, merges, columns))):
             break
         last += 1
     return range(first, last + 1)
@@ -136,16 +138,16 @@ def _line(row: Row, columns: Sequence[int]) -> str:
     return row_line(text for _, text in sorted(row.cells.items()))
 
 
-def _fill_down(rows: Sequence[Row], merges: _Merges) -> None:
+def _fill_down(rows: Sequence[Row], merges: _Merges, head: range) -> None:
     """Repeat a cell that is merged across rows in each of them, as a passage may start at any."""
     active: dict[int, tuple[int, str]] = {}
-    for row in rows:
+    for at, row in enumerate(rows):
         active = {column: each for column, each in active.items() if each[0] >= row.number}
         for column, text in row.cells.items():
             if (merge := merges.get((row.number, column))) and merge.bottom > merge.top:
                 active[column] = merge.bottom, label(text)
         active = dict(islice(active.items(), _MOST_FILLED))
-        for column, (_, text) in active.items():
+        for column, (_, text) in active.items() if at not in head else ():
             row.cells.setdefault(column, text)
 
 
@@ -159,7 +161,7 @@ def _add(builder: Builder, rows: list[Row], merges: _Merges, cited: bool) -> Non
     names = {at: label("".join(rows[at].cells.values()), HEADER_LENGTH // 3) for at in bands}
     title = next((names[at] for at in bands if at < head.start), "")
     if merges:
-        _fill_down(rows[head.stop :] if header else rows, merges)
+        _fill_down(rows, merges, head)
     lines = [_line(row, columns) for row in rows]
     for start, stop in pairwise([0, *(at for at in bands if at >= head.stop), len(rows)]):
         blank = [""] if stop == len(rows) else []  # an empty line closes the table

@@ -11,8 +11,9 @@ from xlrd.biffh import XLRDError
 from ...document import NEEDS_PASSWORD, Document, Unreadable
 from ..builder import Builder
 from .cells import BUILT_IN, EPOCH_1900, EPOCH_1904, ERRORS, show
-from .package import OLE
-from .properties import Properties, finish, ole_properties
+from .embedded import unread_note
+from .package import OLE, compound_file
+from .properties import finish, ole_properties
 from .sniff import reads
 from .tables import Merge, Row, add_comments, add_sheet
 from .workbook import add_margins
@@ -94,4 +95,7 @@ def read(data: bytes) -> Document:
         for text in dict.fromkeys(_drawn_texts(stream, margins)):
             builder.paragraph("" if text in comments else text)
         add_margins(builder, margins)
-    return finish(builder, ole_properties(data) if data.startswith(OLE) else Properties())
+    if not data.startswith(OLE):
+        return builder.document()
+    objects = {path[0] for path in compound_file(data).listdir() if path[0].startswith("MBD")}
+    return finish(builder, ole_properties(data), unread_note(len(objects)))

@@ -162,11 +162,13 @@ def test_merged_cells_of_a_table_in_a_text_reach_their_rows(tmp_path):
 def test_embedded_office_files_are_read_and_others_counted(tmp_path):
     files = {
         ("package", "in.xlsx"): xlsx({"S": [["Oil", 3]]}),
+        ("oleObject", "old.bin"): compound({"Package": xlsx({"S": [["Wax"]]})}),
         ("oleObject", "in.bin"): compound({"Sound": b""}),
     }
     objects = "".join(f'<w:r><OLEObject r:id="{name}"/></w:r>' for _, name in files)
     document = read(tmp_path, "a.docx", word(f"<w:p>{objects}</w:p>", files))
-    assert (document.blocks[0].text, document.note[:29]) == ("Oil | 3\n\n", "1 embedded object is not read")
+    assert [block.text.strip() for block in document.blocks] == ["Oil | 3", "Wax"]
+    assert document.note.startswith("1 embedded object is not read")
 
 
 def test_flat_opendocument_gives_no_markup_or_pictures(tmp_path):
@@ -240,6 +242,7 @@ def test_title_author_and_last_change(tmp_path, extension):
         ("a.docx", docx(word_paragraph("Title", "Manual") + word_paragraph("Normal", "Text")), "Manual"),
         ("a.rtf", r"{\rtf1{\stylesheet{\s1\b Heading 1;}}\pard\s1 Top\par\pard Text\par}", "Top"),
         ("a.rtf", r"{\rtf1{\stylesheet{\s1 Title;}}{\info{\title Template}}\pard\s1 Lease\par}", "Lease"),
+        ("a.rtf", r"{\rtf1{\stylesheet{\s1 Table Title;}}\pard\s1 Costs\par}", ""),
         ("a.rtf", r"{\rtf1{\info{\title ????}{\author Unknown}{\revtim\yr1601\mo1\dy1}}Text\par}", ""),
     ],
     ids=lambda value: str(value)[:12],

@@ -71,6 +71,16 @@ def test_which_rows_make_the_header_where_nothing_is_merged(tmp_path, top, body,
     assert sheet(tmp_path, "a.xlsx", top + [body] * 200)[-1].section == f"Sales › {header}"
 
 
+def test_a_cell_merged_down_from_the_first_row(tmp_path):
+    grid = [["North", "Bolt", 1], *([None, "Nut", n] for n in range(300))]
+    assert sheet(tmp_path, "a.xlsx", grid, [(0, 0, 300, 0)])[-1].text.endswith("North | Nut | 299")
+
+
+def test_a_first_row_of_words_is_not_taken_into_a_merged_header(tmp_path):
+    grid = [["Name", None, "City"], *[["Ana", "Lee", "Bern"]] * 200]
+    assert sheet(tmp_path, "a.xlsx", grid, [(0, 0, 0, 1)])[-1].section == "Sales › Name | | City"
+
+
 def test_a_long_merged_text_is_repeated_in_short(tmp_path):
     grid = [["Note", "Sum"], ["word " * 2000, 0], *([None, n] for n in range(500))]
     assert sum(len(chunk.text) for chunk in sheet(tmp_path, "a.xlsx", grid, [(1, 0, 1_000, 0)])) < 80_000
