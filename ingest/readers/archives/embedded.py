@@ -82,7 +82,11 @@ def read_member(path: str, data: bytes) -> Document | None:
     except BaseException as error:  # a panic in a parser written in Rust is not an Exception
         failure = unread(error)
         return None if secret_file(file.name, data) else failure
-    return None if secret_file(file.name, data, document) else _detached(document, _type(path, data))
+    if secret_file(file.name, data, document):
+        return None
+    if not document.parts and not any(block.text.strip() for block in document.blocks):
+        document = replace(document, blocks=(), note=document.note or "holds no text")
+    return _detached(document, _type(path, data))
 
 
 def _type(path: str, data: bytes) -> str:

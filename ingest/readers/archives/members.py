@@ -80,4 +80,4 @@ def read_members(members: Iterable[Member], note: str = "") -> Document:
     for member in members:
         if (document := _read(member)) is not None:
             parts += as_parts(document, member.path, member.size, member.modified)
-    return holder(parts, note)
+    return holder(parts, note or ("" if parts else "holds no files but those that the rules leave out"))

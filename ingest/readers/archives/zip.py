@@ -1,5 +1,6 @@
 """ZIP archives."""
 
+import re
 import stat
 import struct
 from collections.abc import Sequence
@@ -17,7 +18,8 @@ from .members import Member, entry_date, member_path, read_members, unpacked_siz
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # an entry's flags
 _UNICODE_PATH = 0x7075  # Info-ZIP's extra field
 # Names that are not marked as UTF-8 are UTF-8 all the same from macOS, and in a DOS code page from Windows.
-_NAME_ENCODINGS = ("utf-8", "cp437", "cp866", "cp932", "cp949", "gb18030", "big5hkscs")
+_NAME_ENCODINGS = ("utf-8", "cp437", "cp850", "cp932", "cp949", "gb18030", "big5hkscs")
+_NON_ASCII_RUN = re.compile(rb"[\x80-\xff]{3}")
 
 
 def _unicode_name(entry: ZipInfo) -> str:
@@ -33,6 +35,14 @@ def _unicode_name(entry: ZipInfo) -> str:
     return ""
 
 
+def _encoding(names: bytes) -> str:
+    # Names are too short for chardet to tell "café" from Cyrillic, whose letters come in runs.
+    candidates = (*_NAME_ENCODINGS, "cp866") if _NON_ASCII_RUN.search(names) else _NAME_ENCODINGS
+    return (
+        chardet.detect(names, include_encodings=candidates, no_match_encoding="cp437")["encoding"] or "cp437"
+    )
+
+
 def _names(entries: Sequence[ZipInfo]) -> list[str]:
     names = [_unicode_name(entry) for entry in entries]
     # zipfile reads the others as cp437, which gives every byte back.
@@ -40,11 +50,9 @@ def _names(entries: Sequence[ZipInfo]) -> list[str]:
         index: entries[index].orig_filename.encode("cp437") for index, name in enumerate(names) if not name
     }
     if raw:
-        found = chardet.detect(
-            b"\n".join(raw.values()), include_encodings=_NAME_ENCODINGS, no_match_encoding="cp437"
-        )
+        encoding = _encoding(b"\n".join(raw.values()))
         for index, name in raw.items():
-            names[index] = name.decode(found["encoding"] or "cp437", "replace")
+            names[index] = name.decode(encoding, "replace")
     return names
 
 
@@ -64,10 +72,18 @@ def _modified(entry: ZipInfo) -> str:
         return ""
 
 
+def _is_split(data: bytes) -> bool:
+    """The closing record gives the number of its disk, from 0. ZIP64 may put 0xFFFF there."""
+    at = data.rfind(b"PK\x05\x06") + 4
+    return data[at : at + 2] not in (b"\0\0", b"\xff\xff")
+
+
 def read(data: bytes) -> Document:
     with ZipFile(BytesIO(data)) as archive, unpacking() as allowance:
         entries = archive.infolist()
         allowance.charge(members=len(entries))
+        if _is_split(data):
+            raise Unreadable("is one piece of a split archive: unpack it to index it")
         names = _names(entries)
         files = (
             Member(member_path(name), entry.file_size, _modified(entry), partial(_load, archive, entry))

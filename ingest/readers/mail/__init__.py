@@ -7,7 +7,9 @@ READERS = {
     "mbox": (2, "mbox mbx"),
     "msg": (1, "msg oft"),
     "pst": (1, "pst ost"),
+    "tnef": (1, "tnef"),
 }
+SIGNATURES = {"tnef": rb"\x78\x9f\x3e\x22"}
 CONTAINERS = set(READERS)
 _PST_ADVICE = 'is an Outlook data file: run pip install ".[pst]" in the findwell checkout to read it'
 

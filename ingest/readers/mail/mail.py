@@ -3,7 +3,8 @@
 import re
 
 from ...document import Document
-from .mime import MimeReader, in_bytes, parse
+from .mime import MimeReader, in_bytes
+from .parsing import parse
 from .writer import MailWriter
 
 _EMLX_LENGTH = re.compile(rb"\d++ *+\r?\n")
@@ -22,5 +23,5 @@ def _unwrapped(data: bytes) -> bytes:
 def read(data: bytes) -> Document:
     data, saved_in = in_bytes(data)
     writer = MailWriter()
-    MimeReader(writer, saved_in).message(parse(_unwrapped(data)))
+    MimeReader(writer, saved_in).message(parse(_unwrapped(data).lstrip(b"\r\n")))
     return writer.document()

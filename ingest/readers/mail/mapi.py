@@ -1,4 +1,4 @@
-"""Outlook's items, which MSG and PST files both keep as numbered properties (MS-OXPROPS)."""
+"""Outlook's items, which MSG, PST and TNEF files all keep as numbered properties (MS-OXPROPS)."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,7 +13,8 @@ import compressed_rtf
 from ...document import Block, Unreadable
 from ..registry import read_bytes
 from .charsets import text_of
-from .mime import MimeReader, envelope_of, parse
+from .mime import MimeReader, envelope_of
+from .parsing import parse
 from .quotes import Thread, blocks_body, html_body, plain_body
 from .writer import ENCRYPTED, Envelope, MailWriter
 
@@ -56,7 +57,7 @@ class Tag(IntEnum):
 
 _compressed_rtf: Any = compressed_rtf  # it has no types
 
-UNICODE = 0x1F  # the type of a UTF-16 string
+STRING, UNICODE = 0x1E, 0x1F  # the types of a string in a code page, and in UTF-16
 _ATTACHED_MAIL, _ATTACHED_OBJECT = 5, 6
 _RECIPIENTS = {"to": 1, "cc": 2, "bcc": 3}
 _CONTACT = {
@@ -73,6 +74,7 @@ _WINDOWS_FOR = {
     "koi8-u": "cp1251", "iso-8859-2": "cp1250", "iso-8859-5": "cp1251", "iso-8859-7": "cp1253",
     "iso-8859-15": "cp1252",
 }  # fmt: skip
+_ADDRESS = re.compile(r"@[\w-]++\.")
 _HEADERS_BANNER = re.compile(r"\AMicrosoft Mail Internet Headers.*\n")
 
 Properties = dict[int, tuple[int, bytes]]  # by tag: the type, and the value as it is stored
@@ -128,7 +130,7 @@ class _Message:
         name = self.line(item, name_tag).strip("'")
         # Within Exchange, an address is a directory path that means nothing to a reader.
         address = next((each for tag in address_tags if "@" in (each := self.line(item, tag))), "")
-        return f"{name} <{address}>" if name and address and name != address else name or address
+        return f"{name} <{address}>" if name and address not in name else name or address
 
     def envelope(self) -> Envelope:
         item = self.item
@@ -148,7 +150,9 @@ class _Message:
             )
         people["to"] = people["to"] or self.line(item, Tag.DISPLAY_TO)
         people["cc"] = people["cc"] or self.line(item, Tag.DISPLAY_CC)
-        people = {name: own if "@" in own else arrived.people[name] or own for name, own in people.items()}
+        people = {
+            name: own if _ADDRESS.search(own) else arrived.people[name] or own for name, own in people.items()
+        }
         subject = self.line(item, Tag.SUBJECT, Tag.NAME)
         if self.kind.startswith("ipm.appointment") and (start := item.time(Tag.START)):
             return Envelope(subject, people, start)
@@ -187,15 +191,19 @@ class _Message:
                 write(item.message(), writer)
         elif self.line(item, Tag.MIME_TYPE).lower() == "multipart/signed":  # the whole mail, as it was signed
             MimeReader(self.writer).part(parse(data))
-        elif name.lower().endswith((".p7m", ".rpmsg")):
+        elif name.lower().endswith(("smime.p7m", ".rpmsg")):
             self.writer.notes.append(ENCRYPTED)
         elif method != _ATTACHED_OBJECT:  # which is a picture pasted into rich text
             self.writer.attach(name, data, shown_in_body=Tag.CONTENT_ID in item.properties)
 
 
-def write(item: Item, writer: MailWriter) -> None:
+def write(item: Item, writer: MailWriter, *, enveloped: bool = True) -> None:
     message = _Message(item, writer)
-    writer.begin(message.envelope())
+    if enveloped:
+        writer.begin(message.envelope())
+    if any(message.line(each, Tag.MIME_TYPE) == "application/pgp-encrypted" for each in item.attachments):
+        writer.notes.append(ENCRYPTED)
+        return
     writer.builder.paragraph(message.details())
     if not message.kind.endswith(".multipartsigned") or not item.attachments:
         writer.body(message.body(writer.envelope.thread))

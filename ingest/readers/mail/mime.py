@@ -4,9 +4,7 @@ import re
 from base64 import b64decode
 from contextlib import suppress
 from datetime import datetime
-from email import message_from_bytes
 from email.message import Message
-from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 from itertools import groupby
 from mimetypes import MimeTypes
@@ -14,10 +12,12 @@ from typing import cast
 
 from ..decoding import decode
 from .charsets import header_text, text_of
+from .parsing import parse
 from .quotes import html_body, plain_body
 from .writer import ENCRYPTED, Envelope, MailWriter
 
 _QUOTED_NAME = re.compile(r'"([^"\\]*+)"(?= ?<)')
+_TWELVE_HOURS = re.compile(r"\b(\d\d?)(:\d\d(?::\d\d)?) ?([AP])M\b", re.IGNORECASE)
 _TYPES = MimeTypes()  # Python's own table, which unlike the system's is the same everywhere
 # These are read even if they come without a name. Other such parts are a page's styles and pictures.
 _DOCUMENTS = {
@@ -33,29 +33,23 @@ _DOCUMENTS = {
 _SIGNED = "its text is sealed in an S/MIME signature: save it as text from the mail program"
 
 
-class _RawHeaders(Compat32):
-    def header_fetch_parse(self, name: str, value: str) -> str:
-        return value
-
-
-_POLICY = _RawHeaders()
-
-
-def parse(data: bytes) -> Message:
-    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n"), policy=_POLICY)
-
-
 def in_bytes(data: bytes) -> tuple[bytes, str]:
     """Windows tools save whole mails as UTF-16. Gives such a one in UTF-8, and the charset that now holds."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")) or data[:16].count(0) == 8:
         return decode(data).encode(), "utf-8"
-    return data, ""
+    return data.removeprefix(b"\xef\xbb\xbf"), ""
+
+
+def _in_24_hours(time: re.Match[str]) -> str:
+    return f"{int(time[1]) % 12 + 12 * (time[3] in 'Pp'):02}{time[2]}"
 
 
 def parse_date(text: str) -> datetime | None:
+    """Also as a mail program shows it, which is what some export: "16 May 2016 at 9:30 PM"."""
+    text = _TWELVE_HOURS.sub(_in_24_hours, text.replace(" at ", " ")).strip()
     for parser in (parsedate_to_datetime, datetime.fromisoformat):
         with suppress(ValueError, OverflowError):
-            return parser(text.strip())
+            return parser(text)
     return None
 
 
@@ -67,6 +61,8 @@ def envelope_of(message: Message, delivered: str = "") -> Envelope:
         return ", ".join(dict.fromkeys(header_text(value, charset) for value in message.get_all(name, ())))
 
     people = {name: _QUOTED_NAME.sub(r"\1", header(name)) for name in ("from", "to", "cc", "bcc")}
+    if people["from"].lstrip('"<').startswith("Saved by "):  # a browser, in a page saved as MHTML
+        people["from"] = ""
     date = header_text(message.get("date", ""))
     sent = (
         parse_date(date)
@@ -110,6 +106,7 @@ class MimeReader:
     def __init__(self, writer: MailWriter, saved_in: str = "") -> None:
         self.writer = writer
         self.saved_in = saved_in  # the whole file's charset, if it was saved in another than its labels say
+        self._invitations: set[bytes] = set()
 
     def message(self, message: Message, delivered: str = "") -> None:
         self.writer.begin(envelope_of(message, delivered))
@@ -169,6 +166,10 @@ class MimeReader:
         if not name:
             name = "unnamed" + (_DOCUMENTS.get(kind) or _TYPES.guess_extension(kind) or "")
         data = _bytes(part)
+        if name.lower().endswith(".ics"):  # an invitation often comes twice, as a text and as a file
+            if (letters := b"".join(data.split())) in self._invitations:
+                return
+            self._invitations.add(letters)
         if kind == "text/calendar":  # the mailer wrote this itself, whereas it labels a file's charset unseen
             data = text_of(data, self._charset(part)).encode()
         self.writer.attach(name, data, shown_in_body="content-id" in part)

@@ -48,10 +48,14 @@ FROM = _label(
     "|寄件者|差出人|送信者|보낸 ?사람"
 )
 SENT = _label(
-    "sent|date|gesendet|datum|envoyé(?: le)?|enviad[oa](?: el| em)?|fecha|data|inviato|verzonden"
-    "|skickat|sendt"
-    "|dato|lähetetty|wysłano|wysłane|odesláno|отправлено|дата|надіслано|gönderildi|tarih|elküldve|küldve"
-    "|στάλθηκε|נשלח|تاريخ الإرسال|发送时间|日期|时间|寄件日期|送信日時|日時|日付|보낸 ?날짜|날짜"
+    "sent|gesendet|envoyé(?: le)?|enviad[oa](?: el| em)?|inviato|verzonden|skickat|sendt|lähetetty|wysłano"
+    "|wysłane|odesláno|отправлено|надіслано|gönderildi|elküldve|küldve|στάλθηκε|נשלח|تاريخ الإرسال|发送时间"
+    "|寄件日期|送信日時|보낸 ?날짜"
+)
+DATE = _label("date|datum|fecha|data|dato|дата|tarih|日期|时间|日時|日付|날짜")
+SUBJECT = _label(
+    "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|aihe|temat|předmět|тема|konu|主题|主旨"
+    "|件名|제목"
 )
 # "On Tuesday, Ana wrote:", which may be wrapped before its last words.
 WROTE = re.compile(

@@ -18,7 +18,7 @@ _FIELD = re.compile(r"\*?\w[\w -]{0,20}\s?\*?[:：]")
 # Outlook's "Preface comments with" puts the writer's name before each inline answer.
 _INLINE_ANSWER = re.compile(r"\*?\[(?!cid|image|mailto|EXT|CAUTION)[^\W\d][\w .,'-]{0,40}\]\*?:? +\w")
 _LONGEST_PHRASE = 300
-_HEADER_LINES = 4  # how far below "From:" the line "Sent:" may be
+_HEADER_LINES = 6  # in the header of a quoted or forwarded mail
 # A blockquote with none of these is the writer's own, and Gmail also indents with one.
 _HTML_QUOTES = (
     "blockquote[type=cite i], blockquote[cite^='mid:'], blockquote[class*=quote i], blockquote[id*=reply i], "
@@ -42,54 +42,66 @@ class _Line:
     text: str  # with its line end
     bare: str  # without quote marks and white space
     depth: int  # how many quotes it lies within
+    opens_paragraph: bool
     quoted: bool = False
 
 
 def _lines(blocks: Sequence[Block], depths: Sequence[int]) -> Iterator[_Line]:
+    bare = ""
     for index, (block, depth) in enumerate(zip(blocks, depths, strict=True)):
         for text in block.text.splitlines(keepends=True):
             marks = match[0] if (match := _MARKS.match(text)) else ""
-            yield _Line(index, text, text[len(marks) :].strip(), depth + marks.count(">"))
+            after_blank, bare = not bare, text[len(marks) :].strip()
+            yield _Line(index, text, bare, depth + marks.count(">"), after_blank)
 
 
 def _header_at(lines: Sequence[_Line], at: int) -> bool:
     """Whether the "From:" and "Sent:" of another mail start here."""
-    return bool(phrases.FROM.match(lines[at].bare)) and any(
-        phrases.SENT.match(line.bare) for line in lines[at + 1 : at + 1 + _HEADER_LINES]
-    )
+    if not phrases.FROM.match(lines[at].bare):
+        return False
+
+    def has(label: re.Pattern[str]) -> bool:
+        return any(label.match(line.bare) for line in lines[at + 1 : at + _HEADER_LINES])
+
+    # A ticket has "From:" and "Date:" too, but neither an address nor a subject.
+    return has(phrases.SENT) or (has(phrases.DATE) and ("@" in lines[at].bare or has(phrases.SUBJECT)))
 
 
 def _mark_attribution(lines: Sequence[_Line], quote: int) -> None:
-    above = [line for line in lines[max(quote - 2, 0) : quote] if len(line.bare) < _LONGEST_PHRASE]
-    if above and above[-1] is lines[quote - 1] and phrases.WROTE.search(above[-1].bare):
-        above[-1].quoted = True
-        if phrases.ATTRIBUTION_START.match(above[0].bare) and not phrases.ATTRIBUTION_START.match(
-            above[-1].bare
-        ):
-            above[0].quoted = True
+    """The line that introduces a quote goes with it, as does its first half if it was wrapped."""
+    last = lines[quote - 1]
+    if len(last.bare) < _LONGEST_PHRASE and phrases.WROTE.search(last.bare):
+        last.quoted = True
+        if not last.opens_paragraph and not phrases.ATTRIBUTION_START.match(last.bare):
+            lines[quote - 2].quoted |= bool(phrases.ATTRIBUTION_START.match(lines[quote - 2].bare))
 
 
 def _mark_history(lines: Sequence[_Line], depth: int) -> None:
     """Outlook's way: a header, and below it the earlier mail to the end."""
+    starts = (
+        at
+        for at, line in enumerate(lines)
+        if line.depth > depth or (at and line.opens_paragraph and not _FIELD.match(line.bare))
+    )
+    body = next(starts, len(lines))
     # Where that mail's lines are marked as well, those without a mark are the writer's answers.
-    body = next((at for at, line in enumerate(lines) if at and not _FIELD.match(line.bare)), len(lines))
     marked = body < len(lines) and lines[body].depth > depth
     for at, line in enumerate(lines):
-        line.quoted = at < body or line.depth > depth or not (marked or _INLINE_ANSWER.match(line.bare))
+        is_answer = at >= body and bool(marked or _INLINE_ANSWER.match(line.bare))
+        line.quoted = line.depth > depth or (line.depth == depth and not is_answer)
 
 
 def _mark(lines: Sequence[_Line], thread: Thread) -> None:
     """These lines are not blank. A forward's own text goes on at the depth where its mail starts."""
     own = 0  # the depth of the text that is no copy
     awaited = thread.forwards  # a forwarded mail is still to start
-    announced = -_LONGEST_PHRASE  # the line that last announced one
+    deadline = -1  # once announced, it has started by this line, even if its header is not known
     replies = thread.replies
     for at, line in enumerate(lines):
         short = len(line.bare) < _LONGEST_PHRASE
         # Apple Mail puts its announcement inside the quote that holds the forwarded mail.
-        opens = line.depth <= own or (at == 0 or lines[at - 1].depth < line.depth == own + 1)
-        if short and opens and phrases.FORWARDED.match(line.bare):
-            own, awaited, announced = max(own, line.depth), True, at
+        if short and line.depth <= own + (not replies) and phrases.FORWARDED.match(line.bare):
+            own, awaited, deadline = max(own, line.depth), True, at + _HEADER_LINES
         elif line.depth > own and awaited:
             own = line.depth
             awaited = bool(short and phrases.ORIGINAL.match(line.bare))
@@ -106,7 +118,7 @@ def _mark(lines: Sequence[_Line], thread: Thread) -> None:
             awaited, replies = False, _replies(lines, at)
         elif replies and not awaited and short and phrases.ORIGINAL.match(line.bare):
             return _mark_history(lines[at:], line.depth)
-        elif at - announced == _HEADER_LINES:
+        elif at == deadline:
             awaited = False
     return None
 
@@ -118,7 +130,9 @@ def _is_rule(line: _Line) -> bool:
 def _replies(lines: Sequence[_Line], header: int) -> bool:
     """Whether the forwarded mail whose header starts here is itself a reply."""
     values = (
-        line.bare[field.end() :] for line in lines[header : header + 8] if (field := _FIELD.match(line.bare))
+        line.bare[field.end() :]
+        for line in lines[header : header + _HEADER_LINES]
+        if (field := _FIELD.match(line.bare))
     )
     return any(phrases.REPLY.match(value.lstrip("* ")) for value in values)
 

@@ -78,6 +78,8 @@ def _property(line: str) -> Property | None:
         name, listed, raw, group = _vobject.parseLine(line)
     except _vobject.ParseError:
         return None
+    if name.istitle() and raw.startswith(" "):  # prose, such as "Agenda: three points"
+        return None
     parameters: dict[str, list[str]] = {}
     for key, *values in listed:  # vCard 2.1 leaves out the names TYPE and ENCODING
         parameters.setdefault(key.upper() if values else "TYPE", []).extend(values or [key])

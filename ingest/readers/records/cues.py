@@ -8,9 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-_TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}"
-_FRACTION = r"(?:[.,:]\d{1,3})?"
-_TIMING = re.compile(rf"\s*+({_TIME}){_FRACTION}(?: *+--?> *+|,)({_TIME}){_FRACTION}(?:\s|$)")
+_TIME = r"((?:\d{1,3}:)?\d{1,2}:\d{1,2})(?:[.,:](\d{1,3}))?"
+_TIMING = re.compile(rf"\s*+{_TIME}(?: *+--?> *+|,){_TIME}(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>")
 _TAG = re.compile(
     r"<rt>[^<]*+|</?(?:[bciusv]|br|font|lang|ruby|rt|span)(?:[\s./][^<>]*+)?>|<\d[\d:.]*+>|\{\\[^{}]*+\}",
@@ -24,15 +23,20 @@ _EVENT_FIELDS = ["layer", "start", "end", "style", "name", "marginl", "marginr",
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    start: int  # in seconds
-    end: int
+    start: float  # in seconds
+    end: float
     first: int  # line of the file
     last: int
     speech: list[tuple[str, str]]  # each line's speaker, if one is named, and its words
 
 
-def _seconds(time: str) -> int:
-    return sum(int(count) * 60**power for power, count in enumerate(reversed(time.split(":"))))
+def _seconds(time: str, fraction: str | None) -> float:
+    whole = sum(int(count) * 60**power for power, count in enumerate(reversed(time.split(":"))))
+    return whole + float(f"0.{fraction or 0}")
+
+
+def _span(timing: re.Match[str]) -> tuple[float, float]:
+    return _seconds(timing[1], timing[2]), _seconds(timing[3], timing[4])
 
 
 def _speech(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -67,7 +71,7 @@ def timed_cues(lines: Sequence[str]) -> Iterator[Cue]:
     timings = [(at, timing) for at, line in enumerate(lines) if (timing := _TIMING.match(line))]
     for (at, timing), following in zip(timings, [*(at for at, _ in timings[1:]), len(lines)], strict=False):
         end = _text_end(lines, at + 1, following)
-        yield Cue(_seconds(timing[1]), _seconds(timing[2]), at + 1, end, list(_speech(lines[at + 1 : end])))
+        yield Cue(*_span(timing), at + 1, end, list(_speech(lines[at + 1 : end])))
 
 
 def dialogue_cues(lines: Sequence[str]) -> Iterator[Cue]:
@@ -85,4 +89,4 @@ def dialogue_cues(lines: Sequence[str]) -> Iterator[Cue]:
             if timing and not _DRAWING.search(text):
                 words = " ".join(re.sub(r"\\[Nnh]", " ", _OVERRIDE.sub("", text)).split())
                 speech = [(event.get("name", event.get("actor", "")).strip(), words)] if words else []
-                yield Cue(_seconds(timing[1]), _seconds(timing[2]), number, number, speech)
+                yield Cue(*_span(timing), number, number, speech)

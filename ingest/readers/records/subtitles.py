@@ -15,7 +15,7 @@ from .cues import Cue, dialogue_cues, timed_cues
 
 # A passage ends at a sentence's end or a pause once it has the first size, and anywhere before the second.
 _ENOUGH_BYTES, _MOST_BYTES = 600, 1000
-_PAUSE, _LONG_PAUSE = 2, 30  # seconds
+_BLINK, _PAUSE, _LONG_PAUSE = 0.05, 2, 30  # seconds
 _SENTENCE_END = re.compile(rf"[.!?{STOPS}]\W{{0,3}}$")
 _UNSPACED = regex.compile(rf"(?!\p{{Hangul}}){UNSPACED}|[。、，！？]")
 _NEW_SPEAKER = ("- ", "– ", ">>")
@@ -25,7 +25,7 @@ def _without_repeats(cues: Iterable[Cue]) -> Iterator[Cue]:
     """Rolling captions show each line again above the next one, and styled ones once in each layer."""
     before: Cue | None = None
     for cue in cues:
-        shown = before.speech if before and before.start <= cue.start <= before.end else []
+        shown = before.speech if before and before.start <= cue.start <= before.end + _BLINK else []
         longest = min(len(shown), len(cue.speech), 4)
         repeated = next((count for count in range(longest, 0, -1) if shown[-count:] == cue.speech[:count]), 0)
         before = cue
@@ -65,7 +65,8 @@ def _running(speech: Iterable[tuple[str, str]]) -> Iterator[str]:
         speaker, before = name, words
 
 
-def _clock(seconds: int) -> str:
+def _clock(time: float) -> str:
+    seconds = int(time)
     return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
