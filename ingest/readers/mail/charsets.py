@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import webencodings
 
-from ..decoding import decode
+from ..decoding import decode_noting
 
 # What mailers say when they have not looked.
 _UNKNOWN = {"", "ascii", "us-ascii", "ansi_x3.4-1968", "unknown-8bit", "x-unknown", "x-user-defined"}
@@ -36,12 +36,17 @@ def _codec(charset: str) -> str:
 
 def text_of(data: bytes, charset: str) -> str:
     """With "\\n" for every line end. Only text with no usable label has its encoding detected."""
+    return text_noting(data, charset)[0]
+
+
+def text_noting(data: bytes, charset: str) -> tuple[str, str]:
+    """The text, and a note if it may be misread."""
     codec = _codec(charset.strip().lower())
     if codec.startswith("utf-16") and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         codec = "utf-16"
     if not codec and (not data.isascii() or b"\x1b" in data):  # ISO-2022-JP is ASCII with escapes
-        return decode(data)
-    return data.decode(codec or "ascii", "replace").replace("\r\n", "\n").replace("\r", "\n")
+        return decode_noting(data)
+    return data.decode(codec or "ascii", "replace").replace("\r\n", "\n").replace("\r", "\n"), ""
 
 
 def raw_bytes(value: str) -> bytes:

@@ -53,6 +53,7 @@ def _mails(data: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _write(mail: bytes, delivered: bytes, saved_in: str, writer: MailWriter) -> None:
+    writer.size = len(mail)
     message = parse(_ESCAPED.sub(rb"\n\1", mail))
     MimeReader(writer, saved_in).message(message, delivered.decode("latin-1"))
 
@@ -62,7 +63,7 @@ def read(data: bytes) -> Document:
     if b"\n" not in data:  # from the classic Mac OS
         data = data.replace(b"\r", b"\n")
     return holder(
-        mailbox_part(partial(_write, mail, date, saved_in), len(mail))
+        mailbox_part(partial(_write, mail, date, saved_in))
         for mail, date in _mails(data)
         if mail.strip() and not _NO_MAIL.search(_headers(mail, 0))
     )

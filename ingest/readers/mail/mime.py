@@ -11,7 +11,7 @@ from mimetypes import MimeTypes
 from typing import cast
 
 from ..decoding import decode
-from .charsets import header_text, text_of
+from .charsets import header_text, text_noting, text_of
 from .parsing import parse
 from .quotes import html_body, plain_body
 from .writer import ENCRYPTED, Envelope, MailWriter
@@ -180,7 +180,8 @@ class MimeReader:
         return part.get_content_charset("")
 
     def _text(self, part: Message) -> str:
-        text = text_of(_bytes(part), self._charset(part))
+        text, note = text_noting(_bytes(part), self._charset(part))
+        self.writer.notes += filter(None, [note])
         if _parameter(part, "format").lower() == "flowed" and part.get_content_subtype() == "plain":
             return _unflowed(text, _parameter(part, "delsp").lower() == "yes")
         return text

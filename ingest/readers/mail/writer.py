@@ -46,6 +46,7 @@ class MailWriter:
         self.builder = Builder()
         self.notes: list[str] = []
         self.envelope = Envelope("", {}, None)
+        self.size = 0  # of a mail in a mailbox
 
     def begin(self, envelope: Envelope) -> None:
         self.envelope = envelope
@@ -81,7 +82,7 @@ class MailWriter:
         self.builder.blocks += (replace(block, type=block.type or ".eml") for block in inner.builder.blocks)
         self.notes += inner.notes
 
-    def document(self, size: int = 0) -> Document:
+    def document(self) -> Document:
         people = self.envelope.people
         fields: Fields = {name: as_seen(people[name]) for name in ("from", "to", "cc") if people.get(name)}
         return Document(
@@ -90,11 +91,11 @@ class MailWriter:
             summary(self.notes),
             date=self.envelope.day,
             fields=fields,
-            size=size,
+            size=self.size,
         )
 
 
-def mailbox_part(write: Callable[[MailWriter], None], size: int) -> Document:
+def mailbox_part(write: Callable[[MailWriter], None]) -> Document:
     """One mail of many. If it fails, what was read of it stays, and so do the others."""
     heartbeat()
     writer = MailWriter()
@@ -102,4 +103,4 @@ def mailbox_part(write: Callable[[MailWriter], None], size: int) -> Document:
         write(writer)
     except Exception as error:
         writer.notes.append(f'the mail "{writer.envelope.place}" {unread(error).note}')
-    return writer.document(size)
+    return writer.document()

@@ -147,7 +147,7 @@ def _record(record: Component, home: tzinfo, size: int) -> Document:
 
 
 def read(data: bytes) -> Document:
-    text = text_in(data)
+    text, note = text_in(data)
     if not (found := list(components(text))):
         return plain.read(data)
     lines = text.split("\n")
@@ -160,4 +160,4 @@ def read(data: bytes) -> Document:
         for each in found
         if each.name in _RECORDS
     )
-    return Document(label(calendar.text("X-WR-CALNAME")), (), parts=parts)
+    return Document(label(calendar.text("X-WR-CALNAME")), (), note, parts=parts)

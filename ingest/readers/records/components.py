@@ -14,7 +14,7 @@ from vobject import base
 
 from ...document import Block
 from ..builder import as_seen, label
-from ..decoding import decode
+from ..decoding import decode_noting
 from ..mail.charsets import text_of
 
 _vobject: Any = base  # it has no types
@@ -91,8 +91,9 @@ def _property(line: str) -> Property | None:
     return Property(name.upper(), parameters, raw, group or "")
 
 
-def text_in(data: bytes) -> str:
-    return decode(_FOLD_IN_CHARACTER.sub(rb"\2\1", data))
+def text_in(data: bytes) -> tuple[str, str]:
+    """The text, and a note if it may be misread."""
+    return decode_noting(_FOLD_IN_CHARACTER.sub(rb"\2\1", data))
 
 
 def components(text: str) -> Iterator[Component]:

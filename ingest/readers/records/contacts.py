@@ -52,7 +52,8 @@ def _full_name(card: Component) -> str:
 
 
 def read(data: bytes) -> Document:
-    cards = [each for each in components(text_in(data)) if each.name == "VCARD"]
+    text, note = text_in(data)
+    cards = [each for each in components(text) if each.name == "VCARD"]
     if not cards:  # geneticists' variant calls share the extension
         return plain.read(data)
     blocks: list[Block] = []
@@ -67,4 +68,4 @@ def read(data: bytes) -> Document:
             blocks.append(
                 card.block(name, details, place if seen[place] == 1 else f"{place} ({seen[place]})")
             )
-    return Document(blocks[0].place if len(blocks) == 1 else "", tuple(blocks))
+    return Document(blocks[0].place if len(blocks) == 1 else "", tuple(blocks), note)

@@ -9,7 +9,7 @@ import regex
 from ....text import STOPS, UNSPACED
 from ...document import Block, Document
 from ..builder import as_seen
-from ..decoding import decode
+from ..decoding import decode_noting
 from ..text import plain
 from .cues import Cue, dialogue_cues, timed_cues
 
@@ -79,9 +79,10 @@ def _block(cues: Sequence[Cue]) -> Block:
 
 
 def read(data: bytes) -> Document:
-    lines = decode(data).split("\n")
+    text, note = decode_noting(data)
+    lines = text.split("\n")
     # SubStation's events may come in any order.
     cues = list(timed_cues(lines)) or sorted(dialogue_cues(lines), key=lambda cue: cue.start)
     if not cues and not lines[0].startswith(("WEBVTT", "[Script Info]")):
         return plain.read(data)
-    return Document("", tuple(map(_block, _passages(_without_repeats(cues)))))
+    return Document("", tuple(map(_block, _passages(_without_repeats(cues)))), note)

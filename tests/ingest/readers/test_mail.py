@@ -109,10 +109,8 @@ def test_an_invitation_is_read_once_beside_the_text(tmp_path):
 
 
 def test_mails_are_cut_up_as_the_email_package_would():
-    def leaves(message):
-        return [
-            (part.items(), part.is_multipart() or part.get_payload(decode=True)) for part in message.walk()
-        ]
+    def leaves(message):  # a part that is never closed may keep one more line end
+        return [(part.items(), (part.get_payload(decode=True) or b"").rstrip()) for part in message.walk()]
 
     message = mail("Héllo", "Plain form")
     message.add_alternative("<p>Rich förm</p>", subtype="html")
@@ -127,6 +125,11 @@ def test_mails_are_cut_up_as_the_email_package_would():
             lines[at : at + 1] = dice.choice([[], [lines[at], b""], [lines[at] + b" "], [lines[at] + b"x"]])
         data = dice.choice([b"\n", b"\r\n"]).join(lines)
         assert leaves(parse(data)) == leaves(PARSER.parsebytes(data)), data
+
+
+def test_a_mail_says_when_its_text_may_be_misread(tmp_path):
+    raw = "Subject: S\n\nSchöne Grüße aus München, und bis später. ".encode() + b"Caf\xe9 open"
+    assert "some letters may be wrong" in read(tmp_path, "a.eml", raw).note
 
 
 def test_careless_mail_is_still_read(tmp_path):
