@@ -55,13 +55,12 @@ _NAMED = _names("NAMED")
 _EXTRAS: dict[str, tuple[Callable[[], bool], str]] = {
     name: extra for each in _declared("EXTRAS") for name, extra in each.items()
 }
-_USES_OCR = _names("USES_OCR") | _CONTAINERS | {"image", "mail", "mbox", "pdf"}
+_USES_OCR = _names("USES_OCR") | _CONTAINERS | {"image"}
 _HEADERS = rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)*?"
 _SIGNATURES = _patterns(
     "SIGNATURES",
     {
         "pdf": rb"%PDF-\d",
-        "rtf": rb"\{\\rtf1",
         # Git dates every patch 2001-09-17. A patch is better read as text, which keeps its line numbers.
         "mbox": rb"From (?:\S++ ++(?!Mon Sep 17 00:00:00 2001)\w{3} \w{3} .*+|-? ?\r?)\n[\w-]++: ",
     },
@@ -100,8 +99,8 @@ def recipe(path: str) -> str:
     parts = [f"{name}{sum(_READERS[each][1] for each in used)}"]
     if name in _NAMED:  # a.log.gz and a.pdf.gz differ
         parts.append(reader_name(PurePath(path).stem))
-    if used & _USES_OCR and ocr.installed():
-        parts.append("ocr")
+    if used & _USES_OCR:
+        parts[-1] += ocr.recipe()
     return "+".join(
         parts + [each for each, (installed, _) in _EXTRAS.items() if each in used and installed()]
     )
