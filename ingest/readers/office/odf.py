@@ -103,4 +103,6 @@ def read(data: bytes) -> Document:
         typed = (each for each in shared.iterfind("{*}master-styles//{*}p") if not _has_field(each))
         add_margins(builder, ("".join(each.itertext()).replace("&", "&&") for each in typed))
         return finish(builder, properties)
-    return finish(builder, properties, pages=_add_pages(builder, body, Text(styles, package)))
+    # Slides may hold any text in a list, even a title or a table's cell, without showing a bullet.
+    pages = _add_pages(builder, body, Text(styles, package, bullets=False))
+    return finish(builder, properties, pages=pages)

@@ -6,7 +6,7 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 from .flow import TITLE, Cell, Item, Paragraph, Table
-from .numbering import Counters, ListRules
+from .numbering import BULLET, Counters, ListRules
 from .odf_lists import Styles
 from .package import Package, attribute, local, resolve
 
@@ -41,10 +41,10 @@ def row_elements(table: Element) -> Iterator[Element]:
 
 
 class Text:
-    def __init__(self, styles: Styles, package: Package | None = None) -> None:
+    def __init__(self, styles: Styles, package: Package | None = None, *, bullets: bool = True) -> None:
         """With the `package`, charts and other embedded objects are read too."""
         self._package, self._objects = package, set[str]()
-        self._styles = styles
+        self._styles, self._bullets = styles, bullets
         self._counters = Counters(styles.english)
         self._deletions: set[str] = set()
         self._deleting: set[str] = set()  # those that have started and not ended
@@ -159,6 +159,8 @@ class Text:
     def _item_number(self, entry: Element, rules: ListRules, depth: int) -> str:
         value = attribute(entry, "start-value")
         number = self._counters.label(rules, depth, int(value) if value else None)
+        if number == BULLET and not self._bullets:
+            return ""
         return number or entry.findtext(f"{_TEXT}number", "")
 
     def _entry(self, entry: Element, rules: ListRules, depth: int, style: str) -> Iterator[Item]:

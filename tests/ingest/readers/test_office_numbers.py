@@ -185,6 +185,14 @@ def test_opendocument_headings_take_the_outline_numbers(tmp_path):
     assert chunks_of(tmp_path, "a.fodt", content)[-1].section == "2. x › 2.1 x"
 
 
+@pytest.mark.parametrize(("kind", "expected"), [("text", "-"), ("presentation", "_")])
+def test_opendocument_bullets_are_given_in_texts_alone(tmp_path, kind, expected):
+    content = flat_odf(
+        kind, f"<draw:page>{odf_item(0)}</draw:page>", odf_style(tag="list-level-style-bullet")
+    )
+    assert labels(tmp_path, "a.fodp", content) == expected
+
+
 def test_rtf_gives_the_numbers_that_it_stores(tmp_path):
     content = (
         r"{\rtf1{\fonttbl{\f1\fnil\fcharset2 Wingdings;}}"
