@@ -40,12 +40,23 @@ def _note(part: Document) -> str:
     return f"{part.member}{':' if part.blocks else ''} {part.note}" if part.member else part.note
 
 
-def holder(parts: Iterable[Document], note: str = "") -> Document:
+def gathered(parts: Iterable[Document]) -> list[Document]:
+    """Refuse as soon as the parts hold more text than a file may, without reading the rest."""
+    length, kept = 0, list[Document]()
+    for part in parts:
+        length += sum(len(block.text) for block in part.blocks)
+        if length > MAX_TEXT_MB * 1e6:
+            raise OverLimit(f"is over the size limit of {MAX_TEXT_MB} MB of text")
+        kept.append(part)
+    return kept
+
+
+def holder(parts: Sequence[Document], note: str = "") -> Document:
     """An archive or a mailbox. A part's note is its own, unless no part could be read at all."""
-    parts, notes = tuple(parts), [note] if note else []
+    notes = [note] if note else []
     if not any(part.blocks for part in parts):
         notes += [_note(part) for part in parts if part.note]
-    return Document("", (), summary(notes), parts=parts)
+    return Document("", (), summary(notes), parts=tuple(parts))
 
 
 def _placed(block: Block, extension: str) -> Block:

@@ -9,7 +9,7 @@ from datetime import date
 from ...document import NEEDS_PASSWORD, Document, Unreadable
 from ...walk.rules import IGNORE_FILES, Archive, member_left_out
 from ..registry import check_name
-from .embedded import as_parts, holder, read_member, unread
+from .embedded import as_parts, gathered, holder, read_member, unread
 
 _LARGEST_IGNORE_FILE = 1_000_000
 
@@ -66,18 +66,17 @@ def unpacked_size(members: Iterable[Member]) -> int:
     return size
 
 
-def _read(member: Member) -> Document | None:
+def _parts(member: Member) -> list[Document]:
     try:
         check_name(member.path)  # so that a film is not unpacked only to be refused
         data = member.load()
     except Exception as error:
-        return unread(error)
-    return read_member(member.path, data)
+        document = unread(error)
+    else:
+        document = read_member(member.path, data)
+    return as_parts(document, member.path, member.size, member.modified) if document else []
 
 
 def read_members(members: Iterable[Member], note: str = "") -> Document:
-    parts: list[Document] = []
-    for member in members:
-        if (document := _read(member)) is not None:
-            parts += as_parts(document, member.path, member.size, member.modified)
+    parts = gathered(part for member in members for part in _parts(member))
     return holder(parts, note or ("" if parts else "holds no files but those that the rules leave out"))

@@ -9,7 +9,16 @@ READERS = {
     "pst": (1, "pst ost"),
     "tnef": (1, "tnef"),
 }
-SIGNATURES = {"tnef": rb"\x78\x9f\x3e\x22"}
+SIGNATURES = {
+    # Git dates every patch 2001-09-17. A patch is better read as text, which keeps its line numbers.
+    "mbox": rb"From (?:\S++ ++(?!Mon Sep 17 00:00:00 2001)\w{3} \w{3} .*+|-? ?\r?)\n[\w-]++: ",
+    "tnef": rb"\x78\x9f\x3e\x22",
+}
+_HEADERS = rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)*?"
+HINTS = {
+    "mail": rb"(?=%s(?:From:|FROM:|Content-Type: multipart/))" % _HEADERS
+    + rb"%s(?i:Message-ID|MIME-Version|Received|Return-Path|Date):" % _HEADERS
+}
 CONTAINERS = set(READERS)
 _PST_ADVICE = 'is an Outlook data file: run pip install ".[pst]" in the findwell checkout to read it'
 

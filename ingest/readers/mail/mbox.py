@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...document import Document
-from ..archives.embedded import holder
+from ..archives.embedded import gathered, holder
 from .mime import MimeReader, in_bytes
 from .parsing import END_OF_HEADERS, parse
 from .writer import MailWriter, mailbox_part
@@ -62,8 +62,9 @@ def read(data: bytes) -> Document:
     data, saved_in = in_bytes(data)
     if b"\n" not in data:  # from the classic Mac OS
         data = data.replace(b"\r", b"\n")
-    return holder(
+    mails = gathered(
         mailbox_part(partial(_write, mail, date, saved_in))
         for mail, date in _mails(data)
         if mail.strip() and not _NO_MAIL.search(_headers(mail, 0))
     )
+    return holder(mails)

@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import Any
 
 from ...document import Document
-from ..archives.embedded import holder, summary
+from ..archives.embedded import gathered, holder, summary
 from ..builder import label
 from .mapi import UNICODE, Item, Properties, Tag, write
 from .writer import MailWriter, mailbox_part
@@ -62,7 +62,7 @@ def read(data: bytes) -> Document:
     file.open_file_object(BytesIO(data))
     try:
         notes: list[str] = []
-        mails = list(_mails(file.root_folder, notes))
+        mails = gathered(_mails(file.root_folder, notes))
         return holder(mails, summary(notes))
     finally:
         file.close()

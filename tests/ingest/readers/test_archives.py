@@ -10,7 +10,7 @@ from documents import MAKERS, chunks_of, mail, prose, read, zipped
 from mail_files import tarred
 from secret_files import SECRET, key
 
-from findwell.ingest.readers.archives import limits
+from findwell.ingest.readers.archives import embedded, limits
 
 SECTIONS = [("Faults", [prose(1, 4)]), ("Care", ["Grease the bearing."])]
 PACKERS = {
@@ -155,6 +155,12 @@ def test_the_limit_on_unpacked_size_counts_every_level(tmp_path, monkeypatch, na
 def test_the_limit_on_members(tmp_path, monkeypatch, name):
     monkeypatch.setattr(limits, "MAX_MEMBERS", 2)
     assert "limit of 2 members" in read(tmp_path, name, PACKERS[name](dict.fromkeys("abc", "Text"))).reason
+
+
+def test_the_limit_on_text_counts_all_members(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedded, "MAX_TEXT_MB", 1)
+    content = zipped(dict.fromkeys("ab", "word " * 120_000))
+    assert "1 MB of text" in read(tmp_path, "a.zip", content).reason
 
 
 def test_an_attachment_over_a_limit_costs_only_itself(tmp_path, monkeypatch):

@@ -132,6 +132,11 @@ def test_a_mail_says_when_its_text_may_be_misread(tmp_path):
     assert "some letters may be wrong" in read(tmp_path, "a.eml", raw).note
 
 
+def test_mime_without_a_sender_is_known_by_its_first_bytes(tmp_path):
+    raw = "MIME-Version: 1.0\nContent-Type: multipart/signed; boundary=b\n\n--b\n\nSigned\n--b--\n"
+    assert text_in(read(tmp_path, "a.p7s", raw)) == "Signed\n\n"
+
+
 def test_careless_mail_is_still_read(tmp_path):
     raw = 'From: <@>, "\nSubject: Grüße\nDate: soon\nContent-Type: text/plain; charset=odd\n\nSchöne Grüße'
     (chunk,) = chunks_of(tmp_path, "a.eml", raw)
