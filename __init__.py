@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .errors import FindwellError, UsageError
     from .server.api import AsyncFindwell, Findwell, function_definitions
-    from .tools.results import Excerpt, Result, SearchResult, Status, to_json
+    from .tools.results import Excerpt, FileList, GrepResult, Outline, Result, SearchResult, Status, to_json
 
 __version__ = "0.1.0"
 __all__ = [
-    "AsyncFindwell", "Excerpt", "Findwell", "FindwellError", "Result", "SearchResult", "Status", "UsageError",
-    "function_definitions", "to_json",
+    "AsyncFindwell", "Excerpt", "FileList", "Findwell", "FindwellError", "GrepResult", "Outline", "Result",
+    "SearchResult", "Status", "UsageError", "function_definitions", "to_json",
 ]  # fmt: skip
 
 

@@ -9,13 +9,22 @@ class UsageError(FindwellError):
     """The call itself is wrong. The command line exits with 2."""
 
 
+class NotReady(FindwellError):
+    """The index cannot be read just now. A search turns this into a note."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Native libraries pass the system's error on as text alone."""
+    return any(
+        sign in str(error).lower() for sign in ("no space left", "disk is full", "not enough space", "quota")
+    )
+
+
 def explain(error: BaseException) -> str:
     """One sentence for any failure. A library's own message may quote a document, so it is left out."""
     if isinstance(error, FindwellError):
         return str(error)
-    if any(
-        sign in str(error).lower() for sign in ("no space left", "disk is full", "not enough space", "quota")
-    ):
+    if is_disk_full(error):
         return "The disk is full; free some space, and indexing carries on from where it stopped."
     if isinstance(error, OSError) and error.strerror:
         return (

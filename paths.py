@@ -11,6 +11,11 @@ def expanded(path: PathName) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def absolute(path: PathName) -> str:
+    """Worked out as text alone, so that no disk or network share is touched."""
+    return os.path.abspath(expanded(path))  # noqa: PTH100
+
+
 def resolved(path: PathName) -> str:
     """Absolute, and with no link or `..` in it: the one spelling under which a file is stored."""
     return os.path.realpath(expanded(path))
@@ -18,3 +23,8 @@ def resolved(path: PathName) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def path_order(path: str) -> str:
+    """A key for sorting that keeps a folder's files together: "a/z" comes before "a b"."""
+    return path.replace(os.sep, "\0")

@@ -1,75 +1,72 @@
-"""Which files a query may see: the served folders, narrowed by the shared filters."""
+"""Which documents a query may see: those of the served folders, narrowed by the shared filters."""
 
-import os
 import re
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePath
+from functools import lru_cache
 
-from ..paths import expanded, resolved
-from .files.catalog import Catalog, Entry
+from ..ingest.document import Fields
+from .files.catalog import Catalog
+from .folders import Folder
+from .keywords.analyser import fold, tokens
+from .path_filter import Found, PathFilter
+from .records import Source
 
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    path: str = ""  # a folder, a file or a glob; absolute, or relative to an indexed folder
+    paths: tuple[str, ...] = ()  # folders, files or globs; absolute, or at any depth below a served folder
     types: tuple[str, ...] = ()  # extensions in lower case, each with its dot
     modified_after: int | None = None  # nanoseconds since 1970
+    after: str = ""  # ISO dates, against a document's own
+    before: str = ""
+    where: tuple[tuple[str, str], ...] = ()  # fields in lower case, each with the words that it must hold
 
     def __bool__(self) -> bool:
-        return bool(self.path or self.types or self.modified_after is not None)
+        return self != EVERYTHING
+
+    def passes(self, source: Source) -> bool:
+        """All but `paths`."""
+        types = self.types
+        return (
+            (
+                not types
+                or source.type in types
+                or source.path.lower().endswith(types)
+                or source.document.member.lower().endswith(types)
+            )
+            and (self.modified_after is None or source.stamp[1] > self.modified_after)
+            and source.date >= self.after
+            and (not self.before or source.date < self.before)
+            and all(_holds(source.document.fields, name, wanted) for name, wanted in self.where)
+        )
 
 
 EVERYTHING = Filters()
 
 
-def select(catalog: Catalog, folders: Sequence[str], filters: Filters) -> list[Entry]:
-    entries = _named(catalog, folders, filters.path) if filters.path else _all(catalog, folders)
-    return [
-        entry
-        for entry in entries
-        if (not filters.types or entry.path.lower().endswith(filters.types))
-        and (filters.modified_after is None or entry.modified > filters.modified_after)
-    ]
+def select(catalog: Catalog, folders: Mapping[str, Folder], filters: Filters) -> Found:
+    found = PathFilter(catalog, folders).select(filters.paths)
+    return {id: each for id, each in found.items() if filters.passes(each[0])}
 
 
-def comparable(path: str) -> str:
-    return unicodedata.normalize("NFC", path).replace(os.sep, "/").casefold()
+def _holds(fields: Fields, name: str, wanted: str) -> bool:
+    if (value := fields.get(name)) is None:
+        return False
+    values = [value] if isinstance(value, str) else value
+    if name != "tags":
+        return _words(wanted) <= _words(" ".join(values))
+    tags = [fold(tag.casefold()) + "/" for tag in values]
+
+    def is_there(tag: str) -> bool:
+        return any(own.startswith(fold(tag.casefold()).strip("#/") + "/") for own in tags)
+
+    return is_there(wanted) or all(map(is_there, re.findall(r"[^\s,]+", wanted)))
 
 
-def _all(catalog: Catalog, folders: Sequence[str]) -> list[Entry]:
-    return [entry for folder in folders for entry in catalog.entries(folder)]
-
-
-def _named(catalog: Catalog, folders: Sequence[str], path: str) -> list[Entry]:
-    """A real name comes first, for it may hold brackets or stars. Only then is `path` taken as a glob."""
-    found: list[Entry] = []
-    for folder in folders:
-        found += catalog.entries(folder, resolved(folder / expanded(path)))
-    if found:
-        return found
-    for folder in folders:
-        matches = _matcher(folder, path)
-        found += [entry for entry in catalog.entries(folder) if matches(entry.path)]
-    return found
-
-
-def _matcher(folder: str, path: str) -> Callable[[str], bool]:
-    """Match as .gitignore does, at any depth from the folder's own name down, in any letter case."""
-    from pathspec import GitIgnoreSpec
-
-    pattern = expanded(path)
-    start = 0 if pattern.anchor else len(str(PurePath(folder).parent))
-    glob = comparable(str(pattern))
-    literal = f"/{glob.strip('/')}/"
-    try:
-        spec = GitIgnoreSpec.from_lines(["/" + glob.lstrip("/") if pattern.anchor else f"**/{glob}"])
-    except (ValueError, re.error):
-        spec = GitIgnoreSpec.from_lines([])
-
-    def matches(candidate: str) -> bool:
-        name = comparable(candidate[start:]).lstrip("/")
-        return spec.match_file(name) or (not pattern.anchor and literal in f"/{name}/")
-
-    return matches
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    """Whole words without case or accents. In scripts with no spaces, characters and their pairs."""
+    return frozenset(
+        each.form.partition("|")[0] or each.stem for each in tokens(text.casefold()) if each.kind != "whole"
+    )

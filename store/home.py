@@ -1,25 +1,21 @@
 """The folder that holds an index: its format version, its locks, and the list of indexed folders."""
 
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, field
+import stat
+import time
+from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..errors import FindwellError, UsageError
-from ..paths import PathName, is_within, resolved
+from ..paths import PathName, absolute, is_within, resolved
 from .disk import locked, read_json, write_json
+from .folders import Folder, patiently
 
-FORMAT = 1
-
-
-@dataclass(frozen=True, slots=True)
-class Folder:
-    """An indexed folder, as its last whole scan saw it."""
-
-    device: int
-    ignored: int = 0
-    unreadable: dict[str, str] = field(default_factory=dict[str, str])  # directory -> why
+FORMAT = 2
 
 
 def default_home() -> Path:
@@ -33,10 +29,12 @@ def default_home() -> Path:
 class Home:
     def __init__(self, path: PathName | None = None) -> None:
         self.path = Path(resolved(path or default_home()))
+        self.waiting_since: float | None = None  # for the "write" lock, by time.monotonic
         self._registry = self.path / "home.json"
+        self._spare = self.path / "home-spare.json"  # the list of folders can be derived from nothing else
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self._registry.exists():
+            if not self._registry.exists() and not self._spare.exists():
                 self._create()
             self.folders()
         except OSError as error:
@@ -44,6 +42,10 @@ class Home:
                 f"The index folder {self.path} cannot be used ({error.strerror}); "
                 "set FINDWELL_HOME to a folder that you can write to."
             ) from error
+
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self.path, os.W_OK)
 
     def _create(self) -> None:
         # findwell deletes and rewrites things here, so it must never adopt a folder of documents.
@@ -55,58 +57,87 @@ class Home:
             if not self._registry.exists():
                 self.save({})
 
-    def lock(self, name: str) -> AbstractContextManager[None]:
+    @contextmanager
+    def lock(self, name: str, go_on: Callable[[float], bool] = lambda _: False) -> Generator[None]:
         """Nest locks only in this order: a folder's own, "embed", "write"."""
+        if not self.is_writable:
+            raise FindwellError(f"The index at {self.path} is read-only; make it writable to change it.")
         (self.path / "locks").mkdir(exist_ok=True)
-        return locked(self.path / "locks" / name)
+        with ExitStack() as stack:
+            if name == "write":
+                self.waiting_since = self.waiting_since or time.monotonic()
+            try:
+                stack.enter_context(locked(self.path / "locks" / name, go_on))
+            finally:
+                if name == "write":
+                    self.waiting_since = None
+            yield
 
     def folders(self) -> dict[str, Folder]:
-        try:
-            stored = read_json(self._registry)
-            if stored["format"] > FORMAT:
-                raise FindwellError(
-                    f"The index at {self.path} was made by a newer findwell (format {stored['format']}); "
-                    "upgrade findwell, or set FINDWELL_HOME to another folder."
-                )
-            return {path: Folder(**facts) for path, facts in stored["folders"].items()}
-        except (TypeError, KeyError, AttributeError) as error:
-            raise FindwellError(
-                f"{self._registry} is damaged; delete it and index again, which keeps the vectors."
-            ) from error
+        for file in (self._registry, self._spare):
+            with suppress(TypeError, KeyError, AttributeError):
+                stored = read_json(file)
+                if stored["format"] > FORMAT:
+                    raise FindwellError(
+                        f"The index at {self.path} was made by a newer findwell (format {stored['format']}); "
+                        "upgrade findwell, or set FINDWELL_HOME to another folder."
+                    )
+                return {path: Folder(**facts) for path, facts in stored["folders"].items()}
+        raise FindwellError(
+            f"{self._registry} is damaged; delete it, with {self._spare.name} if that is there, "
+            "and index again, which keeps the vectors."
+        )
 
     def save(self, folders: dict[str, Folder]) -> None:
         """The caller holds the "write" lock."""
         listed = {path: asdict(folder) for path, folder in sorted(folders.items())}
-        write_json(self._registry, {"format": FORMAT, "folders": listed})
+        for file in (self._registry, self._spare):
+            write_json(file, {"format": FORMAT, "folders": listed})
 
-    def check(self, paths: Iterable[PathName]) -> list[str]:
-        """Make the paths absolute. Each must be a folder, or a known one that is offline for now."""
-        known = self.folders()
-        checked = list(dict.fromkeys(map(resolved, paths)))
-        for path in checked:
-            if path not in known and not Path(path).is_dir():
-                problem = "is not a folder" if Path(path).exists() else "does not exist"
+    def check(self, paths: Iterable[PathName]) -> dict[str, str]:
+        """Map each folder's real path to the one given. A folder that is missing must be a known one."""
+        known, checked = self.folders(), dict[str, str]()
+        aliases = {alias: path for path, facts in known.items() for alias in facts.aliases}
+        for name in paths:
+            given = absolute(name)
+            try:
+                path, problem = patiently(given, partial(_examine, name))
+            except TimeoutError:
+                path, problem = given, "does not respond"
+            if problem and (path := aliases.get(given, path)) not in known:
                 raise UsageError(f"{path} {problem}; name a folder that holds your documents.")
             if is_within(path, str(self.path)):
                 raise UsageError(f"{path} is findwell's own index; name a folder that holds your documents.")
+            checked[path] = given
         return checked
 
-    def add(self, paths: Iterable[str]) -> None:
-        if new := set(paths) - set(self.folders()):
-            with self.lock("write"):
-                self.save({path: Folder(Path(path).stat().st_dev) for path in new} | self.folders())
+    def add(self, named: Mapping[str, str]) -> None:
+        """Enter folders as `check` gave them, and write again whichever copy of the list is damaged."""
 
-    def update(self, path: str, folder: Folder) -> None:
-        if self.folders().get(path, folder) != folder:
+        def with_named() -> dict[str, Folder]:
+            folders = self.folders()
+            for path, given in named.items():
+                facts = folders.get(path, Folder(0))
+                folders[path] = replace(facts, aliases=sorted({*facts.aliases, given} - {path}))
+            return folders
+
+        if with_named() != self.folders() or read_json(self._registry) != read_json(self._spare):
+            with self.lock("write"):
+                self.save(with_named())
+
+    def update(self, path: str, **facts: Any) -> None:
+        if (folder := self.folders().get(path)) and replace(folder, **facts) != folder:
             with self.lock("write"):
                 if path in (folders := self.folders()):  # it may have been removed meanwhile
-                    self.save(folders | {path: folder})
+                    self.save(folders | {path: replace(folders[path], **facts)})
 
 
-def is_offline(path: str, folder: Folder) -> bool:
-    """A folder that is missing, unreadable, or the empty mount point of an unplugged drive."""
+def _examine(given: PathName) -> tuple[str, str]:
+    """The real path, and what is wrong with it. One that we may not look at is served with a note."""
+    path = resolved(given)
     try:
-        with os.scandir(path) as entries:
-            return Path(path).stat().st_dev != folder.device and next(entries, None) is None
+        return path, "" if stat.S_ISDIR(Path(path).stat().st_mode) else "is not a folder"
+    except PermissionError:
+        return path, ""
     except OSError:
-        return True
+        return path, "does not exist"

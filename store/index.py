@@ -1,8 +1,11 @@
 """One process's way into a home, limited to the folders that it serves."""
 
 import logging
+import math
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,10 +13,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from ..background import check_stopped, in_background
+from ..errors import NotReady
 from ..models.protocols import Vectors
-from .files.state import Derived, is_damage
+from .damage import Damaged
+from .files.state import Derived
 from .files.writer import Writer
-from .home import Folder, Home
+from .folders import Folder
+from .home import Home
 from .snapshot import Snapshot
 from .vectors.cache import Keys, Matrix, Shape, vectors_root
 
@@ -21,63 +28,93 @@ if TYPE_CHECKING:
     from .vectors.table import VectorTable
 
 T = TypeVar("T")
-_ATTEMPTS = 4
+_ATTEMPTS = 8
+_OTHERS_SECONDS = 3.0
 _log = logging.getLogger(__name__)
 
 
 class Index:
-    def __init__(self, home: Home, folders: Sequence[str], fingerprint: Callable[[], str | None]) -> None:
-        """With no `folders`, every indexed folder is served. `fingerprint` names the embedder in use."""
-        self.home, self.fingerprint = home, fingerprint
+    def __init__(self, home: Home, named: Mapping[str, str], fingerprint: Callable[[], str | None]) -> None:
+        """`named` is what `Home.check` gives; with none, every indexed folder is served.
+
+        `fingerprint` names the embedder in use.
+        """
+        self.home, self.named, self.fingerprint = home, named, fingerprint
         self.writer = Writer(home)
-        self.named = list(folders)
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._snapshot: Snapshot | None = None
+        self._opening: Future[None] | None = None
         self._matrices: dict[str, Matrix] = {}
         self._tables: dict[str, VectorTable] = {}
 
     def folders(self) -> dict[str, Folder]:
-        return {
-            path: folder
-            for path, folder in self.home.folders().items()
-            if path in self.named or not self.named
-        }
+        known = self.home.folders()
+        return {path: known[path] for path in known if path in self.named or not self.named}
 
-    def read(self, work: Callable[[Snapshot], T]) -> T:
-        """Run `work` on the latest snapshot, reopening or rebuilding the derived indexes if it must."""
-        failed: Derived | None = None
-        for _ in range(_ATTEMPTS):
-            state = Derived.read(self.home.path)
-            if state is None:
-                self.writer.repair()
-            elif state == failed:  # the files are still in force, so no other process's rebuild was the cause
-                _log.warning("Rebuilding the keyword index, which is damaged.")
-                self.writer.repair(damaged=state)
+    def read(self, work: Callable[[Snapshot], T], patience: float = math.inf) -> T:
+        """Run `work` on the latest snapshot, which is first opened or repaired if it must be.
+
+        With `patience`, the work gets the last snapshot instead, or NotReady is raised: after that many
+        seconds of this process's own rebuilding, or after a few of waiting for another process.
+        """
+        snapshot = self._latest(patience)
+        try:
+            return work(snapshot)
+        except Damaged:
+            return work(self._latest(patience, damaged=snapshot.state))
+
+    def _latest(self, patience: float, damaged: Derived | None = None) -> Snapshot:
+        started = time.monotonic()
+        while True:
+            folders, last = self.folders(), self._snapshot
+            is_usable = last and last.state != damaged and [*last.folders] == [*folders]
+            if is_usable and last and last.state == Derived.read(self.home.path):
                 break
-            else:
-                try:
-                    return work(self._open(state))
-                except BaseException as error:
-                    if not is_damage(error):
-                        raise
-                    self._snapshot, failed = None, state
-        return work(self._open(Derived.read(self.home.path) or self.writer.repair()))
+            # On another thread, as a process that is suspended may hold any lock for any time.
+            with self._lock:
+                if is_mine := not self._opening or self._opening.done():
+                    self._opening = in_background(partial(self._open, folders, damaged))
+                opening = self._opening
+            while opening and not wait([opening], 0.05).done:
+                check_stopped()
+                is_ours = patience == math.inf or self.writer.is_rebuilding
+                if time.monotonic() - started > (patience if is_ours else _OTHERS_SECONDS):
+                    break
+            if opening and opening.done():
+                opening.result()
+                if not is_mine:  # it may have begun before the commit that the caller expects to see
+                    continue
+                last = self._snapshot
+            elif not is_usable:
+                raise NotReady(
+                    "The index is being rebuilt or upgraded, or another process holds it; ask again soon."
+                )
+            break
+        assert last
+        return replace(last, folders=folders, vectors=self.matrix(self.fingerprint()))
 
-    def _open(self, state: Derived) -> Snapshot:
-        folders, vectors = self.folders(), self.matrix(self.fingerprint())
-        with self._lock:
-            if (last := self._snapshot) and last.state == state and [*last.folders] == [*folders]:
-                return replace(last, folders=folders, vectors=vectors)
-            snapshot = Snapshot.open(self.home.path, state, folders, vectors)
-            if (latest := Derived.read(self.home.path)) and latest != state:
-                return self._open(latest)
-            if not state.dirty and (len(snapshot.keywords), snapshot.keywords.opstamp) != (
-                state.chunks,
-                state.opstamp,
-            ):
-                raise ValueError("the keyword index has lost passages")
-            self._snapshot = snapshot
-            return snapshot
+    def _open(self, folders: dict[str, Folder], damaged: Derived | None) -> None:
+        home = self.home.path
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            state = Derived.read(home)
+            if state and state == damaged:  # still in force, so no other process's rebuild was the cause
+                _log.warning("Rebuilding the keyword index, which is damaged.")
+            if not state or state == damaged:
+                state = self.writer.repair(damaged)
+            try:
+                snapshot = Snapshot.open(self.home, state, folders, self.matrix(None))
+                if Derived.read(home) != state and attempts_left:
+                    continue
+                found = len(snapshot.keywords), snapshot.keywords.opstamp
+                if attempts_left and not state.dirty and found != (state.chunks, state.opstamp):
+                    raise Damaged
+            except Damaged:
+                if not attempts_left:
+                    raise
+                damaged = state
+            else:
+                self._snapshot = snapshot
+                return
 
     def vectors_folder(self, fingerprint: str) -> Path:
         return vectors_root(self.home.path) / fingerprint
@@ -96,17 +133,15 @@ class Index:
                 self._matrices[folder.name] = matrix
             return matrix
 
-    def vector_table(self, fingerprint: str, dimensions: int = 0) -> "VectorTable":
+    def vector_table(self, fingerprint: str) -> "VectorTable":
         from .vectors.table import VectorTable
 
-        if fingerprint not in self._tables:
-            self._tables[fingerprint] = VectorTable(self.vectors_folder(fingerprint), dimensions)
-        return self._tables[fingerprint]
+        return self._tables.setdefault(fingerprint, VectorTable(self.vectors_folder(fingerprint)))
 
     def _approximate(self, fingerprint: str, vector: Vectors, wanted: int) -> Keys:
         """No keys if another process has just deleted the version in use; the caller then compares all."""
         try:
             return self.vector_table(fingerprint).nearest(vector, wanted)
-        except (OSError, RuntimeError, ValueError):
+        except (Damaged, OSError, RuntimeError, ValueError):
             self._tables.pop(fingerprint, None)
             return np.empty(0, np.int64)

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -14,8 +13,9 @@ from mcp import Client, StdioServerParameters
 from findwell import Findwell
 from findwell.models.settings import ModelSettings
 from findwell.store.files.table import FileTable
-from findwell.store.filters import EVERYTHING
+from findwell.store.keywords.terms import Terms
 from findwell.store.sync.indexer import Indexer
+from findwell.store.sync.reading import RecordReader
 from findwell.tools import readiness
 
 ROOT = Path(__file__).parent.parent
@@ -131,11 +131,10 @@ def scan(files, paths=None):
     core = files._core
     if not hasattr(files, "_indexer"):
         settings, ready = core.settings, core.readiness
-        files._indexer = Indexer(
-            core.index, settings.chunking, settings.reading, ready.embedder.get, ready.progress, watch=False
-        )
-    core.home.add(core.index.named)
-    files._indexer.scan_some(paths) if paths else files._indexer.scan_all()
+        reader = RecordReader(core.index, settings.chunking, settings.reading, None)
+        files._indexer = Indexer(core.index, reader, ready.embedder.get, ready.progress, watch=False)
+    files._indexer.scan(paths)
+    files._indexer.wait()
     return files
 
 
@@ -161,9 +160,13 @@ def eventually(condition, seconds=60):
 
 
 def passages(core):
-    """All that the keyword index holds for the served folders."""
+    """All that the catalog holds for the served folders, on which the keyword index must agree."""
     view = snapshot(core)
-    found = [each for entry in view.entries(EVERYTHING) for each in view.keywords.of_file(entry.id, 100_000)]
+    found = [
+        each for file in {source.file for source in view.sources()} for each in view.catalog.of_file(file)
+    ]
+    indexed = view.keywords.score(Terms(), view.scope, [*{each.key for each in found}])
+    assert sorted(match.id for match in indexed) == sorted(each.id for each in found)
     assert view.scope or len(found) == len(view.keywords)
     return sorted((each.path, each.ordinal, each.id, each.chunk) for each in found)
 
@@ -173,7 +176,7 @@ def assert_whole(core):
     records = list(FileTable(core._core.home.path).records())
     assert len({record.path for record in records}) == len(records)
     stored = [each for record in records for each in record.passages()]
-    assert passages(core) == sorted((p.path, p.ordinal, p.id, replace(p.chunk, aliases="")) for p in stored)
+    assert passages(core) == sorted((p.path, p.ordinal, p.id, p.chunk) for p in stored)
     assert core._core.index.read(lambda view: view.catalog.revisions()) == {r.id: r.revision for r in records}
     copied = core._core.index.read(lambda view: view.vectors).keys.tolist()
     table = core._core.index.vector_table(core._core.index.fingerprint())._table

@@ -15,12 +15,12 @@ from conftest import ROOT
 from endpoints import Server, said
 
 from findwell import function_definitions
-from findwell.ingest.walk.rules import SECRET_NAMES
+from findwell.ingest.secrets import SECRET_NAMES
 from findwell.server.cli.parser import build_parser
 from findwell.server.config import load_settings
 from findwell.tools.settings import Settings
 
-PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))}
 MANUAL = "\n".join(PAGES.values())
 needs_sh = pytest.mark.skipif(sys.platform == "win32", reason="the commands are for a POSIX shell")
 

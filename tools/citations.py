@@ -1,15 +1,19 @@
 """Names a passage's place, in words and as a URI."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePath
 from urllib.parse import unquote_to_bytes
 
 from ..ingest.chunking.chunk import Chunk
-from ..store.records import digest
+from ..ingest.document import Fields
+from ..store.records import Source, digest
 from ..text import printable
-from .results import Result
+from .results import Result, size
 from .search.collapse import MOST_COPIES
 from .search.hit import Hit
+
+_FIELD_BYTES = 200
+_MOST_FIELDS = 16
 
 
 def links_folder(home: Path) -> Path:
@@ -30,7 +34,32 @@ def openable(path: str, home: Path) -> str:
     return str(link)
 
 
-def citation(path: str, chunk: Chunk) -> str:
+def document_name(source: Source) -> str:
+    name = printable(os.path.basename(source.path))  # noqa: PTH119
+    return f"{name} › {source.document.member}" if source.document.member else name
+
+
+def title(source: Source) -> str:
+    return source.document.title or printable(PurePath(source.document.member or source.path).stem)
+
+
+def short_fields(source: Source) -> Fields:
+    """Cut to 200 bytes of JSON. The longest give way, so that many recipients hide no sender."""
+    own = [each for each in source.document.fields.items() if each[0] not in ("title", "date")]
+    fields = dict(own[:_MOST_FIELDS])
+    while fields and size(fields) > _FIELD_BYTES:
+        name = max(fields, key=lambda name: size([name, fields[name]]))
+        value = fields[name]
+        if isinstance(value, list) and len(value) > 1:
+            fields[name] = value[: len(value) * 3 // 4]
+        elif len(text := value if isinstance(value, str) else "".join(value)) > 24:
+            fields[name] = text[: len(text) * 3 // 4] + "…"
+        else:
+            fields.popitem()
+    return fields
+
+
+def citation(source: Source, chunk: Chunk) -> str:
     if chunk.place:
         place = chunk.place
     elif chunk.page:
@@ -40,7 +69,7 @@ def citation(path: str, chunk: Chunk) -> str:
         place = f"line {first}" if first == last else f"lines {first}-{last}"
     else:
         place = chunk.section
-    return ", ".join(filter(None, [printable(os.path.basename(path)), place]))  # noqa: PTH119
+    return ", ".join(filter(None, [document_name(source), place]))
 
 
 def uri(path: str, chunk: Chunk | None = None) -> str:
@@ -70,12 +99,15 @@ def cite(rank: int, hit: Hit, home: Path) -> Result:
         path=openable(path, home),
         page=chunk.page,
         lines=chunk.lines,
-        title=passage.title or printable(Path(path).stem),
+        title=title(passage.source),
         section=chunk.section,
-        citation=citation(path, chunk),
+        citation=citation(passage.source, chunk),
         uri=uri(path, chunk),
         text=chunk.text,
         score=round(hit.confidence, 4),
         stale=hit.stale,
         also_in=[openable(other, home) for other in others[:MOST_COPIES]],
+        date=passage.source.date,
+        fields=short_fields(passage.source) or None,
+        also_in_total=len(others) + hit.files - len(hit.copies) if len(others) > MOST_COPIES else None,
     )

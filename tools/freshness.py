@@ -1,14 +1,15 @@
 """Whether the files on the disk still are as they were indexed."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from enum import Enum
+from functools import cached_property, partial
 
-from ..ingest.walk.listing import stamp_of
-from ..paths import is_within
-from ..store.home import Folder, is_offline
-from ..store.records import Passage
+from ..ingest.walk.listing import Stamp, stamp_of
+from ..store.folders import Absence, Folder, absences, innermost, patiently
+from ..store.records import Source
 
 
 class OnDisk(Enum):
@@ -17,21 +18,46 @@ class OnDisk(Enum):
     DELETED = "deleted"
 
 
-@dataclass(frozen=True, slots=True)
 class Freshness:
-    notice: Callable[[Iterable[str]], None]  # is told of each file that differs
+    """For one call. It looks at each file once, and never waits long for a disk."""
 
-    def check(self, passage: Passage, folders: Mapping[str, Folder]) -> OnDisk:
-        if (state := _on_disk(passage, folders)) is not OnDisk.SAME:
-            self.notice([passage.path])
-        return state
+    def __init__(self, folders: Mapping[str, Folder], notice: Callable[[Iterable[str]], None]) -> None:
+        """`notice` is told of each file that differs."""
+        self._folders, self._notice = folders, notice
+        self._states: dict[str, OnDisk] = {}
+
+    @cached_property
+    def absent(self) -> dict[str, Absence]:
+        return {
+            place: why
+            for path, facts in self._folders.items()
+            for place, why in absences(path, facts).items()
+        }
+
+    def check(self, sources: Iterable[Source]) -> Mapping[str, OnDisk]:
+        """By path, for these and all that were checked before."""
+        places = [place for path, facts in self._folders.items() for place in (path, *facts.mounts)]
+        by_place: dict[str, dict[str, Stamp]] = defaultdict(dict)
+        for source in sources:
+            if source.path not in self._states:
+                self._states[source.path] = OnDisk.CHANGED
+                if not innermost(source.path, self.absent):
+                    by_place[innermost(source.path, places)][source.path] = source.stamp
+        for place, stamps in by_place.items():
+            with suppress(TimeoutError):
+                self._states |= (states := patiently(place, partial(_look, stamps)))
+                self._notice(path for path, state in states.items() if state is not OnDisk.SAME)
+        return self._states
 
 
-def _on_disk(passage: Passage, folders: Mapping[str, Folder]) -> OnDisk:
+def _look(stamps: Mapping[str, Stamp]) -> dict[str, OnDisk]:
+    return {path: _on_disk(path, stamp) for path, stamp in stamps.items()}
+
+
+def _on_disk(path: str, stamp: Stamp) -> OnDisk:
     try:
-        return OnDisk.SAME if stamp_of(os.lstat(passage.path)) == passage.stamp else OnDisk.CHANGED
+        return OnDisk.SAME if stamp_of(os.lstat(path)) == stamp else OnDisk.CHANGED
     except (FileNotFoundError, NotADirectoryError):
-        holders = (path for path in folders if is_within(passage.path, path))
-        return OnDisk.CHANGED if any(is_offline(path, folders[path]) for path in holders) else OnDisk.DELETED
+        return OnDisk.DELETED
     except OSError:
         return OnDisk.CHANGED

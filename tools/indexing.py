@@ -8,10 +8,12 @@ from functools import cache
 
 from ..errors import FindwellError, UsageError
 from ..models.protocols import Embedder
-from ..paths import PathName, resolved
+from ..paths import PathName, absolute, resolved
 from ..store.index import Index
-from ..store.sync.embed import prune
+from ..store.path_filter import unaliased
 from ..store.sync.indexer import Indexer
+from ..store.sync.prune import prune
+from ..store.sync.reading import RecordReader
 from ..text import printable
 from .citations import links_folder
 from .readiness import Readiness
@@ -25,13 +27,18 @@ class Indexing:
         self._running: set[Indexer] = set()
 
     def _start(self, embedder: Callable[[], Embedder], *, watch: bool) -> Indexer:
-        self._index.home.add(self._index.named)
-        chunking, reading, progress = (
-            self._settings.chunking,
-            self._settings.reading,
-            self._readiness.progress,
+        settings = self._settings
+        reader = RecordReader(
+            self._index, settings.chunking, settings.reading, lambda texts: embedder().embed_passages(texts)
         )
-        indexer = Indexer(self._index, chunking, reading, embedder, progress, watch=watch)
+        indexer = Indexer(
+            self._index,
+            reader,
+            embedder,
+            self._readiness.progress,
+            watch=watch,
+            is_remote=bool(settings.models.base_url),
+        )
         self._running.add(indexer)
         indexer.start()
         return indexer
@@ -73,9 +80,15 @@ class Indexing:
             indexer.notice(paths)
 
     def remove(self, folder: PathName) -> None:
-        if (path := resolved(folder)) not in self._index.home.folders():
+        folders = self._index.home.folders()
+        holders = {mount: own for own, facts in folders.items() for mount in facts.mounts} | {
+            own: own for own in folders
+        }
+        if (path := unaliased(absolute(folder), folders)) not in holders and (
+            path := resolved(folder)
+        ) not in holders:
             raise UsageError(f"{printable(path)} is not an indexed folder; `findwell status` lists them.")
-        self._index.writer.remove(path)
+        self._index.writer.remove(holders[path], path)
         prune(self._index, every=True)
         shutil.rmtree(links_folder(self._index.home.path), ignore_errors=True)
 

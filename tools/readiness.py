@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 from ..background import in_background, outcome
@@ -39,6 +39,14 @@ class Model(Generic[T]):
 
     def get(self) -> T:
         return outcome(self.start())
+
+    def if_at_hand(self) -> T | None:
+        """None if it has to be downloaded, which then goes on in the background."""
+        loading = self.start()
+        while not wait([loading], 0.25).done:
+            if not self.is_prepared():
+                return None
+        return loading.result()
 
     @property
     def is_loaded(self) -> bool:
@@ -87,7 +95,7 @@ class Readiness:
             self._wait_for_scan(_FIRST_FILES_SECONDS)
         return self.embedder.get()
 
-    def wait_for_files(self, is_empty: Callable[[], bool] = lambda: False) -> None:
+    def wait_for_files(self, is_empty: Callable[[], bool]) -> None:
         """A client asks as soon as it has started us, and would take an early miss for the answer."""
         self._wait_for_scan(_FIRST_SCAN_SECONDS)
         while not self._wait_for_scan(_FIRST_FILES_SECONDS, 0.05) and is_empty():

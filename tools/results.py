@@ -6,8 +6,8 @@ from typing import Any
 
 from ..text import scrubbed
 
-# Claude Code refuses a result of over 25,000 tokens. No text costs more than a token for two bytes.
-MOST_BYTES = 50_000
+MOST_BYTES = 44_000  # of JSON. Codex cuts a result near 48,000
+_OPTIONAL = {"optional": True}  # such a field is left out of the JSON while it is None
 _PLAIN = (str, int, float, type(None))
 
 
@@ -26,6 +26,9 @@ class Result:
     score: float
     stale: bool
     also_in: list[str]
+    date: str = ""
+    fields: dict[str, Any] | None = field(default=None, metadata=_OPTIONAL)
+    also_in_total: int | None = field(default=None, metadata=_OPTIONAL)  # where `also_in` was cut
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,7 @@ class SearchResult:
     results: list[Result]
     weak: bool
     notes: list[str]
-    explain: dict[str, Any] | None = field(default=None, metadata={"optional": True})
+    explain: dict[str, Any] | None = field(default=None, metadata=_OPTIONAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,72 @@ class Excerpt:
     stale: bool
     previous: str | None  # an id whose excerpt leads up to this one
     next: str | None
+    notes: list[str]
+    image: str | None = field(default=None, metadata=_OPTIONAL)  # a PNG in base64
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    path: str
+    line: int | None  # None where the text is extracted
+    page: int | None
+    citation: str
+    date: str
+    text: str
+    id: str | None  # None for a file of white space alone
+
+
+@dataclass(frozen=True, slots=True)
+class GrepResult:
+    total: int
+    files: int
+    matches: list[Line]
+    notes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class ListedFile:
+    path: str
+    citation: str
+    title: str
+    date: str
+    fields: dict[str, Any]
+    bytes: int
+    pages: int | None
+    id: str | None  # of its first passage
+    skipped: str | None  # why its content, or a part of it, was not read
+
+
+@dataclass(frozen=True, slots=True)
+class ListedFolder:
+    path: str
+    files: int
+
+
+@dataclass(frozen=True, slots=True)
+class FileList:
+    total: int
+    files: list[ListedFile]
+    folders: list[ListedFolder]
+    notes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    level: int
+    page: int | None
+    line: int | None
+    id: str
+    tokens: int  # with its subsections
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    path: str
+    title: str
+    pages: int | None
+    sections: list[Section]
     notes: list[str]
 
 
@@ -71,6 +140,10 @@ class Status:
     folders: list[FolderStatus]
     skipped: list[SkippedFile]
     notes: list[str]
+    counts: dict[str, int] = field(default_factory=dict[str, int])  # of files, by reason or rule
+
+
+ToolResult = SearchResult | Excerpt | GrepResult | FileList | Outline | Status
 
 
 def to_json(value: Any) -> Any:
@@ -96,3 +169,9 @@ def fitting(items: list[Any], room: int) -> int:
         if (room := room - size(item) - 2) < 0:
             return count
     return len(items)
+
+
+def page_notes(offset: int, shown: int, total: int) -> list[str]:
+    if offset and offset >= total > 0:
+        return [f"`offset` is past the last of {total:,}."]
+    return [f"For more, call again with offset {offset + shown}."] * (offset + shown < total)

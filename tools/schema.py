@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, ParamSpec, TypeVar, cast, get_type_hints
+from typing import Any, ParamSpec, TypeVar, cast, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 
@@ -26,10 +26,13 @@ class Tool:
     @cached_property
     def _arguments(self) -> type[BaseModel]:
         hints = get_type_hints(self.method, include_extras=True)
-        fields: Json = {
-            name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
-            for name, parameter in list(inspect.signature(self.method).parameters.items())[1:]
-        }
+        fields: Json = {}
+        for name, parameter in list(inspect.signature(self.method).parameters.items())[1:]:
+            if parameter.kind is parameter.VAR_KEYWORD:  # the filters, as Unpack of a TypedDict
+                shared = get_type_hints(get_args(hints[name])[0], include_extras=True)
+                fields |= {own: (hint, None) for own, hint in shared.items()}
+            else:
+                fields[name] = hints[name], ... if parameter.default is parameter.empty else parameter.default
         return create_model(self.method.__name__, __config__=ConfigDict(extra="forbid"), **fields)
 
     @cached_property
@@ -98,8 +101,8 @@ def _compact(schema: Json, definitions: Json, *, keep_null: bool) -> Json:
         schema = merged | {key: value for key, value in schema.items() if key != "anyOf"}
         if keep_null:
             schema["type"] = [schema["type"], "null"]
-    dropped = {"title", "$defs", "maxLength", "minLength", "format"}
-    if schema.get("default") is False:
+    dropped = {"title", "$defs", "maxLength", "minLength", "format", "minimum", "minItems"}
+    if schema.get("default") in (False, 0):
         dropped.add("default")
     if keep_null:
         dropped |= {"description", "default", "required", "minItems", "maxItems", "additionalProperties"}

@@ -1,75 +1,162 @@
-"""What is indexed, pending, skipped and ignored."""
+"""The `status` tool: what is indexed, pending, skipped and ignored."""
 
 import os
-from collections.abc import Mapping
-from pathlib import Path
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePath
+from urllib.parse import urlsplit
 
 import numpy as np
 
 from ..errors import UsageError
 from ..ingest.walk.listing import walk, why_ignored
-from ..paths import expanded, is_within, resolved
+from ..paths import absolute, expanded, is_within
 from ..store.filters import Filters
-from ..store.home import Folder, is_offline
-from ..store.snapshot import Snapshot
-from ..store.sync.progress import Progress
+from ..store.folders import Absence, innermost, patiently
+from ..store.keywords.terms import Terms
+from ..store.path_filter import unaliased
 from ..text import printable
-from .results import FolderStatus, SkippedFile, Status
+from .reading.locate import behind_links
+from .results import MOST_BYTES, FolderStatus, SkippedFile, Status, fitting, size
+from .settings import Settings
+from .view import View
+
+_EXAMPLES = 3  # of each reason
+_MOST_REASONS = 25
 
 
-def report(snapshot: Snapshot, progress: Progress, home: str, path: str) -> Status:
-    folders, matrix = snapshot.folders, snapshot.vectors
-    starts: Mapping[str, str | None] = _starts(snapshot, folders, path) if path else dict.fromkeys(folders)
-    listed: list[FolderStatus] = []
-    skipped: dict[str, str] = {}
-    notes: list[str] = []
-    for folder, start in starts.items():
-        facts = folders[folder]
-        entries = snapshot.catalog.entries(folder, start)
-        files = [entry.id for entry in entries] if start else None
-        keys = np.frombuffer(snapshot.catalog.keys([folder], files), np.int64)
-        ignored = sum(entry.ignored for entry in entries)
-        ignored += walk(folder, home, start).ignored if start else facts.ignored
-        skipped |= {entry.path: entry.reason for entry in entries if entry.reason and not entry.ignored}
-        skipped |= {
-            closed: why for closed, why in facts.unreadable.items() if is_within(closed, start or folder)
-        }
-        if start:
-            secret = next((entry.reason for entry in entries if entry.ignored and entry.path == start), None)
-            if rule := secret or why_ignored(folder, home, start):
-                skipped[start], ignored = f"ignored: {rule}", max(ignored, 1)
-            elif not entries and not Path(start).exists():
-                notes.append(f"{printable(start)} does not exist.")
-        listed.append(
-            FolderStatus(
-                path=printable(folder),
-                offline=is_offline(folder, facts),
-                files=sum(1 for entry in entries if entry.chunks or not entry.reason),
-                ignored=ignored,
-                chunks=len(keys),
-                pending=int(np.count_nonzero(matrix.rows(np.sort(keys)) < 0)) + progress.unread(folder),
-            )
+@dataclass(slots=True)
+class _Findings:
+    skipped: dict[str, str] = field(default_factory=dict[str, str])  # path -> reason
+    rules: Counter[str] = field(default_factory=Counter[str])
+    notes: list[str] = field(default_factory=list[str])
+
+
+def report(view: View, settings: Settings, path: str) -> Status:
+    folders, found = view.snapshot.folders, _Findings()
+    starts = _starts(view, path) if path else {folder: folder for folder in folders}
+    listed = [_folder(view, folder, start, found) for folder, start in starts.items()]
+    by_reason: dict[str, list[SkippedFile]] = defaultdict(list)
+    for each, why in sorted(found.skipped.items()):
+        by_reason[_kind(why)].append(SkippedFile(printable(each), why))
+    # The rarest reasons go first, so that a thousand photos do not hide the one broken PDF.
+    groups = sorted(by_reason.values(), key=len)
+    skipped = [file for group in groups[:_MOST_REASONS] for file in group[:_EXAMPLES]]
+    if path:
+        skipped += [
+            file
+            for number, group in enumerate(groups)
+            for file in group[_EXAMPLES * (number < _MOST_REASONS) :]
+        ]
+    reasons = Counter(
+        {why: len(group) for why, group in by_reason.items() if not why.startswith("ignored: ")}
+    )
+    counts = dict(reasons.most_common(_MOST_REASONS))
+    if rest := reasons.total() - sum(counts.values()):
+        counts["other reasons"] = rest
+    counts |= dict(found.rules.most_common())
+    notes = [*found.notes, *view.notes(), *_destinations(settings)]
+    skipped = skipped[: fitting(skipped, MOST_BYTES - size([listed, notes, counts]) - 300)]
+    if len(skipped) < len(found.skipped):
+        advice = "narrow `path`" if path else "give a `path` for all of them"
+        notes.append(
+            f"The list was cut to {len(skipped):,} of {len(found.skipped):,} skipped files; {advice}."
         )
-    return Status(listed, [SkippedFile(printable(each), why) for each, why in sorted(skipped.items())], notes)
+    return Status(listed, sorted(skipped, key=lambda file: file.path), notes, counts)
 
 
-def _starts(snapshot: Snapshot, folders: Mapping[str, Folder], path: str) -> dict[str, str | None]:
-    """For each folder that the path concerns, the part of it; None for all of it."""
-    given = expanded(path)
-    if not given.is_absolute():
-        there = [Path(folder, given) for folder in folders if os.path.lexists(Path(folder, given))]
-        named = [Path(entry.path) for entry in snapshot.entries(Filters(path))]
-        given = next(iter(there or (named if len(named) == 1 else [])), given)
-    # A link is asked about as itself, unless it leads to a folder's own place.
-    for full in (
-        str(Path(resolved(given.parent), given.name)) if given.name != ".." else "",
-        resolved(given),
-    ):
-        starts = {
-            folder: None if is_within(folder, full) else full
-            for folder in folders
-            if full and (is_within(full, folder) or is_within(folder, full))
+def _kind(reason: str) -> str:
+    """Without what differs from file to file: a parser's message, or a list of pages."""
+    return re.sub(r"\b(pages?) \d[\d, –-]*(?:and \d+ )?", "some pages ", reason.partition(" (")[0])[
+        :160
+    ].strip()
+
+
+def _folder(view: View, folder: str, start: str, found: _Findings) -> FolderStatus:
+    snapshot, facts, absent = view.snapshot, view.snapshot.folders[folder], view.freshness.absent
+    entries = snapshot.catalog.entries(folder, start)
+    rules = Counter(_rule(entry.reason) for entry in entries if entry.ignored)
+    found.skipped |= {entry.path: entry.reason for entry in entries if entry.reason and not entry.ignored}
+    found.skipped |= {closed: why for closed, why in facts.unreadable.items() if is_within(closed, start)}
+    if start == folder:
+        rules += Counter(facts.rules or {"ignored": facts.ignored})
+    elif not innermost(start, absent):
+        with suppress(TimeoutError):
+            walked, rule, exists = patiently(start, partial(_look, folder, str(view.home), start))
+            rules += walked
+            if rule := next(
+                (entry.reason for entry in entries if entry.ignored and entry.path == start), rule
+            ):
+                found.skipped[start], rules = f"ignored: {rule}", rules or Counter([_rule(rule)])
+            elif not entries and not exists:
+                found.notes.append(f"{printable(start)} does not exist.")
+    found.rules += rules
+    keys = np.sort(np.frombuffer(snapshot.catalog.keys([folder], start), np.int64))
+    missing = keys[snapshot.vectors.rows(keys) < 0]
+    if refused := missing[np.isin(missing, snapshot.vectors.shape.refused)].tolist():
+        found.notes.append(_refusal(view, refused))
+    return FolderStatus(
+        path=printable(folder),
+        offline=absent.get(folder) in (Absence.OFFLINE, Absence.HUNG),
+        files=sum(1 for entry in entries if entry.chunks or not entry.reason),
+        ignored=rules.total(),
+        chunks=len(keys),
+        pending=len(missing) - len(refused) + view.progress.unread(folder),
+    )
+
+
+def _rule(reason: str) -> str:
+    """The name of the rule by which a file was left out for its content."""
+    return _kind(reason) if reason.startswith("minified") else "secret"
+
+
+def _look(folder: str, home: str, start: str) -> tuple[Counter[str], str | None, bool]:
+    return walk(folder, home, start).rules, why_ignored(folder, home, start), os.path.lexists(start)
+
+
+def _refusal(view: View, keys: Sequence[int]) -> str:
+    snapshot = view.snapshot
+    matches = snapshot.keywords.score(Terms(), snapshot.scope, keys[:20])
+    names = sorted(
+        {
+            PurePath(each.path).name
+            for each in snapshot.catalog.passages(match.id for match in matches).values()
         }
-        if starts:
-            return starts
-    raise UsageError("`path` is not in an indexed folder; call `status` without it to list the folders.")
+    )
+    some = printable(", ".join(names[:5]))
+    return f"The embedder refused {len(keys):,} of the passages, so only keywords find them: in {some}."
+
+
+def _starts(view: View, path: str) -> dict[str, str]:
+    """For each folder that the path concerns, the part of it. A path outside them is never looked at."""
+    folders, given = view.snapshot.folders, expanded(behind_links(view, path))
+    if not given.is_absolute():
+        inside = {folder: full for folder in folders if is_within(full := absolute(folder / given), folder)}
+        there = [
+            full
+            for folder, full in inside.items()
+            if folder not in view.freshness.absent and os.path.lexists(full)
+        ]
+        named = {source.path for source in view.snapshot.sources(Filters((path,)))}
+        given = next(iter(there or (named if len(named) == 1 else [])), given)
+    full = unaliased(absolute(given), folders)
+    starts = {
+        folder: max(folder, full, key=len)
+        for folder in folders
+        if is_within(full, folder) or is_within(folder, full)
+    }
+    if not starts:
+        raise UsageError("`path` is not in an indexed folder; call `status` without it to list the folders.")
+    return starts
+
+
+def _destinations(settings: Settings) -> list[str]:
+    """Where text leaves this machine for, by the person's own settings."""
+    sent = {"Passages and queries": settings.models.base_url, "HyDE queries": settings.hyde.base_url}
+    return [
+        f"{what} are sent to {urlsplit(url).netloc.rpartition('@')[2]}." for what, url in sent.items() if url
+    ]

@@ -1,42 +1,42 @@
-"""The five tools. Their docstrings are what an agent reads to choose among them."""
+"""The eight tools. Their docstrings are what an agent reads to choose among them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Unpack
 
-from ..errors import FindwellError, UsageError, suggest
-from ..store.records import Passage
-from ..store.snapshot import Snapshot
-from . import excerpts
+from ..errors import FindwellError, NotReady, UsageError, suggest
+from . import listing
 from .arguments import (
     Alpha,
     FilePath,
+    FilterArguments,
     Hypotheticals,
     Limit,
-    Lines,
-    Moment,
+    ListLimit,
+    Offset,
     Page,
-    PathFilter,
     Query,
+    Span,
     Text,
-    Types,
     filters,
-)  # fmt: skip
-from .citations import cite
+)
 from .core import Core
-from .notes import destinations, index_notes
-from .results import MOST_BYTES, Excerpt, SearchResult, Status, fitting, size
+from .grep.lines import grep
+from .grep.pattern import Pattern
+from .reading import excerpts, sections
+from .reading.locate import by_id
+from .reading.picture import with_picture
+from .results import Excerpt, FileList, GrepResult, Outline, SearchResult, Status, ToolResult
 from .schema import TOOLS, tool
-from .search.calibrate import WEAK_BELOW
-from .search.fuse import ranks
+from .search.answer import answer
 from .search.hit import Request
-from .search.pipeline import Ranking
 from .settings import Fusion, SearchSettings
 from .status import report
+from .view import View
 
 __all__ = ["TOOLS", "Toolbox"]  # defining the class is what fills TOOLS
 
-T = TypeVar("T")
+Sort = Literal["best", "newest"]
 
 
 class Toolbox:
@@ -49,22 +49,25 @@ class Toolbox:
         query: Query,
         *,
         limit: Limit = 5,
+        sort: Sort = "best",
         rerank: bool = True,
         fusion: Fusion | None = None,
         alpha: Alpha | None = None,
-        path: PathFilter = "",
-        types: Types | None = None,
-        modified_after: Moment | None = None,
         explain: bool = False,
+        **given: Unpack[FilterArguments],
     ) -> SearchResult:
-        """Search the user's files by keywords and meaning. Try this first. Ask a full question in any
-        language; "quotes" favour a phrase. `weak` means that probably nothing answers."""
-        settings = self._search
+        """Find the passages that answer a question, in any language. Try this first. When the file, company
+        or year is known, narrow by `path` instead of saying so in the query. `weak`: probably nothing
+        answers. Filters, in all tools: `path` (folder, file, glob or a list; {a,b}; !not), `types`
+        (extensions), `after` and `before` (ISO, the document's date), `where` ({"from": "anna"}; to, author,
+        tags)."""
         settings = replace(
-            settings, fusion=fusion or settings.fusion, alpha=settings.alpha if alpha is None else alpha
+            self._search,
+            fusion=fusion or self._search.fusion,
+            alpha=self._search.alpha if alpha is None else alpha,
         )
         return self._answer(
-            Request(query, settings, limit, rerank, filters(path, types, modified_after)), explain
+            Request(query, settings, limit, rerank, filters(given), newest=sort == "newest"), explain
         )
 
     @tool
@@ -74,15 +77,13 @@ class Toolbox:
         *,
         limit: Limit = 5,
         mode: Literal["semantic", "keyword"] = "semantic",
-        rerank: bool = False,
         like: str = "",
-        path: PathFilter = "",
-        types: Types | None = None,
-        modified_after: Moment | None = None,
+        sort: Sort = "best",
+        rerank: bool = False,
         explain: bool = False,
+        **given: Unpack[FilterArguments],
     ) -> SearchResult:
-        """One retriever alone: keyword for exact names and codes, semantic for meaning. For more passages
-        like a hit, give its id as `like` instead of `query`."""
+        """One retriever alone. For more like a hit, give its id as `like`."""
         if bool(query.strip()) == bool(like):
             problem = (
                 "Give `query` or `like`, not both"
@@ -91,8 +92,10 @@ class Toolbox:
             )
             raise UsageError(f"{problem}.")
         settings = replace(self._search, fusion="score", alpha=float(mode == "semantic"))
-        example = self._read(lambda snapshot: excerpts.by_id(snapshot, like)) if like else None
-        request = Request(query, settings, limit, rerank, filters(path, types, modified_after), like=example)
+        example = self._core.view(lambda view: by_id(view, like)) if like else None
+        request = Request(
+            query, settings, limit, rerank, filters(given), newest=sort == "newest", like=example
+        )
         return self._answer(request, explain)
 
     @tool
@@ -102,93 +105,112 @@ class Toolbox:
         *,
         limit: Limit = 5,
         hypotheticals: Hypotheticals | None = None,
+        sort: Sort = "best",
         rerank: bool = True,
-        path: PathFilter = "",
-        types: Types | None = None,
-        modified_after: Moment | None = None,
         explain: bool = False,
+        **given: Unpack[FilterArguments],
     ) -> SearchResult:
-        """Use when hybrid_search misses or the question is vague. As `hypotheticals`, write 1-3 short
-        passages that would answer, worded as the documents might be; they need not be true."""
+        """If hybrid_search misses: as `hypotheticals`, write 1-3 made-up passages that would answer."""
         passages, notes = [text for text in hypotheticals or () if text.strip()], list[str]()
         if not passages:
             try:
                 passages = self._core.hyde.write(query)
             except FindwellError as error:
                 notes.append(f"Ran hybrid_search instead. {error}")
-        narrowed = filters(path, types, modified_after)
-        request = Request(query, self._search, limit, rerank, narrowed, tuple(passages))
-        return self._answer(request, explain, *notes)
+        request = Request(
+            query, self._search, limit, rerank, filters(given), tuple(passages), sort == "newest"
+        )
+        return self._answer(request, explain, notes)
+
+    @tool
+    def grep(
+        self,
+        pattern: Text,
+        *,
+        regex: bool = False,
+        case_sensitive: bool = False,
+        limit: ListLimit = 50,
+        offset: Offset = 0,
+        **given: Unpack[FilterArguments],
+    ) -> GrepResult:
+        """Every line that holds a string or RE2 regex, with the true total; also in PDF, Office and mail. Use
+        it instead of a search for exact text, "all of", "how many" and callers."""
+        if not pattern:
+            raise UsageError("`pattern` is empty; give the text to look for.")
+        compiled = Pattern(pattern, regex=regex, case_sensitive=case_sensitive)
+        return self._core.view(lambda view: grep(view, compiled, limit, offset, filters(given)))
+
+    @tool
+    def list_files(
+        self,
+        name: Text = "",
+        *,
+        sort: listing.Order = "newest",
+        limit: ListLimit = 50,
+        offset: Offset = 0,
+        **given: Unpack[FilterArguments],
+    ) -> FileList:
+        """List and count files, mails and events, also unread ones such as photos. For "which", "latest" and
+        "from whom". `name`: words of the title or path. A small `limit` still gives the total."""
+        return self._core.view(
+            lambda view: listing.list_files(view, name, sort, limit, offset, filters(given))
+        )
+
+    @tool
+    def outline(self, path: FilePath) -> Outline:
+        """A file's headings, with pages and sizes."""
+        return self._core.view(lambda view: sections.outline(view, path))
 
     @tool
     def read(
-        self, id: str = "", *, path: FilePath = "", lines: Lines | None = None, page: Page | None = None
+        self,
+        id: str = "",
+        *,
+        path: FilePath = "",
+        section: Text = "",
+        lines: Span | None = None,
+        page: Page | None = None,
+        pages: Span | None = None,
+        image: bool = False,
     ) -> Excerpt:
-        """Get more text: around a hit's `id`, or from an indexed `path`, by `lines` [first, last] or
-        `page`. Pass `next` or `previous` as `id` to go on."""
-        if bool(id) == bool(path) or (id and (lines or page)) or (lines and page):
-            raise UsageError("Give either a hit's `id`, or a `path` with `lines`, with `page` or alone.")
-        if id:
-            return self._excerpt(lambda snapshot: excerpts.around(snapshot, id))
-        return self._excerpt(lambda snapshot: excerpts.within(snapshot, path, lines, page), lines)
+        """Text around an `id`, or from a `path` by `section` (a heading), `page`, or `lines` or `pages`
+        [first, last]. `image` adds a PDF page's picture. Pass `next` as `id` to go on."""
+        places = sum(map(bool, (section.strip(), lines, page, pages)))
+        if bool(id) == bool(path) or places > bool(path):
+            raise UsageError(
+                "Give either a hit's `id`, or a `path` with at most one of `section`, `lines` and `page(s)`."
+            )
+        if image and not page:
+            raise UsageError("`image` needs a `path` and a `page`; add them.")
+
+        def work(view: View) -> Excerpt:
+            if id:
+                return excerpts.around(view, id)
+            if section.strip():
+                return excerpts.section(view, path, section)
+            if image and page:
+                return with_picture(view, path, page, self._core.settings.reading)
+            return excerpts.within(view, path, lines, (page, page) if page else pages)
+
+        return self._core.view(work)
 
     @tool
     def status(self, path: FilePath = "") -> Status:
-        """List the folders, indexing progress and skipped files. With `path`: why is that not found?"""
-        core, progress = self._core, self._core.readiness.progress
+        """Folders, progress and skipped files. With `path`: why is that not found?"""
+        return self._core.view(lambda view: report(view, self._core.settings, path))
 
-        def work(snapshot: Snapshot) -> Status:
-            own = report(snapshot, progress, str(core.home.path), path)
-            notes = [*own.notes, *index_notes(snapshot, progress), *destinations(core.settings)]
-            count = fitting(own.skipped, MOST_BYTES - size(own.folders) - size(notes) - 200)
-            if count < len(own.skipped):
-                notes.append(
-                    f"The list was cut to {count:,} of {len(own.skipped):,} skipped files; narrow `path`."
-                )
-            return Status(own.folders, own.skipped[:count], notes)
-
-        return self._read(work)
-
-    def call(self, tool: str, arguments: Mapping[str, Any]) -> SearchResult | Excerpt | Status:
+    def call(self, tool: str, arguments: Mapping[str, Any]) -> ToolResult:
         """Run a tool by name, as a model asks for it."""
         if tool not in TOOLS:
             raise UsageError(f"There is no tool {tool!r}; {suggest(tool, [*TOOLS])}")
         return TOOLS[tool].method(self, **TOOLS[tool].check(arguments))
 
-    def _read(self, work: Callable[[Snapshot], T]) -> T:
-        self._core.readiness.wait_for_files()
-        return self._core.index.read(work)
+    def _answer(self, request: Request, explain: bool, own_notes: Sequence[str] = ()) -> SearchResult:
+        def work(view: View) -> SearchResult:
+            ranking, notes = self._core.searcher.search(view, request)
+            return answer(view, request, ranking, [*notes, *own_notes], explain=explain)
 
-    def _excerpt(
-        self, find: Callable[[Snapshot], list[Passage]], lines: tuple[int, int] | None = None
-    ) -> Excerpt:
-        freshness, home = self._core.freshness, self._core.home.path
-        return self._read(lambda snapshot: excerpts.excerpt(snapshot, find(snapshot), lines, freshness, home))
-
-    def _answer(self, request: Request, explain: bool, *own_notes: str) -> SearchResult:
-        ranking, notes = self._core.searcher.search(request)
-        notes += own_notes
-        results = [cite(rank, hit, self._core.home.path) for rank, hit in enumerate(ranking.hits, 1)]
-        explanation = _explanation(request, ranking) if explain else None
-        count = fitting(results, MOST_BYTES - size(notes) - size(explanation) - 200)
-        if count < len(results):
-            notes.append(
-                f"The result was cut to {count} of {len(results)} hits to fit; filters reach the rest."
-            )
-        return SearchResult(results[:count], not results or results[0].score < WEAK_BELOW, notes, explanation)
-
-
-def _explanation(request: Request, ranking: Ranking) -> dict[str, Any]:
-    stages = {"keyword": "keyword", "semantic": "semantic", "fused": "fused", "rerank": "logit"}
-    pool = [*ranking.hits, *ranking.candidates]
-    ranked = {stage: ranks(pool, lambda hit, of=of: getattr(hit, of) or None) for stage, of in stages.items()}
-    hits = [
-        {
-            stage: {"rank": ranked[stage][hit.match.key], "score": round(getattr(hit, of), 3)}
-            for stage, of in stages.items()
-            if getattr(hit, of)
-        }
-        for hit in ranking.hits
-    ]
-    passages = list(request.hypotheticals[: fitting(list(request.hypotheticals), MOST_BYTES // 3)])
-    return {"hits": hits, "milliseconds": ranking.milliseconds, "hypotheticals": passages}
+        try:
+            return self._core.view(work)
+        except NotReady as error:
+            return SearchResult([], True, [str(error), *own_notes])

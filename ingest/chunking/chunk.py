@@ -1,6 +1,13 @@
-"""The passage that every later stage stores, ranks and cites."""
+"""A piece of a document, as the chunker cuts it. With its id and its document, it is a passage."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Heading(NamedTuple):
+    level: int  # from 1
+    title: str
+    at: int  # where its section starts in the chunk's text
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,3 +22,4 @@ class Chunk:
     part: int = 0  # which of its file's parts it belongs to, from 1; 0 for the file itself
     type: str = ""  # the extension of the attachment or member that it came from
     quoted: bool = False  # a reply's copy of an earlier mail
+    headings: tuple[Heading, ...] = ()  # the sections that start in it

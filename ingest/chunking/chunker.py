@@ -1,16 +1,17 @@
 """A document to chunks, each of which knows its section and its place."""
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from ...text import BYTES_PER_TOKEN
 from ..document import Block, Document
 from ..settings import ChunkSettings
 from .boundaries import Shifts, find_cuts, text_start
-from .chunk import Chunk
+from .chunk import Chunk, Heading
 from .escapes import unescaped
 
 if TYPE_CHECKING:
@@ -70,14 +71,28 @@ def _source_lines(blocks: Sequence[Block]) -> tuple[int, int] | None:
     return (min(spans)[0], max(last for _, last in spans)) if spans else None
 
 
+def _opened(before: tuple[str, ...], block: Block) -> list[tuple[int, str]]:
+    """The levels and titles of the sections that start at a block, given the heading path before it."""
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, block.headings, strict=False))))
+    if block.kind == "heading":  # it may repeat the heading before it
+        shared = min(shared, len(block.headings) - 1)
+    return list(enumerate(block.headings, 1))[shared:]
+
+
 def _chunks(document: Document, part: int, settings: ChunkSettings, shifts: Shifts | None) -> list[Chunk]:
     chunks: list[Chunk] = []
     gap, line = "", 1
+    path: tuple[str, ...] = ()
+    waiting = deque[tuple[int, int, str]]()  # the headings that no chunk has taken yet, with their offsets
     for blocks in _sections(document.blocks):
         text = "".join(block.text for block in blocks)
         starts = [0, *accumulate(len(block.text) for block in blocks)]
         rows = [row for block in blocks for row in block.rows]
         dates = [date for block in blocks for date in block.dates]
+        waiting = deque[tuple[int, int, str]]((0, level, title) for _, level, title in waiting)
+        for block, at in zip(blocks, starts, strict=False):
+            waiting.extend((at, level, title) for level, title in _opened(path, block))
+            path = block.headings
         top, done = line, 0
         cuts = find_cuts(blocks, text, settings.tokens * BYTES_PER_TOKEN, shifts)
         for after, cut in pairwise([0, *cuts, len(text)]):
@@ -89,6 +104,10 @@ def _chunks(document: Document, part: int, settings: ChunkSettings, shifts: Shif
             gap, done = gap + text[done:start], start + len(piece)
             index = bisect_right(starts, start) - 1
             covered = blocks[index : bisect_left(starts, done)]
+            headings: list[Heading] = []
+            while waiting and waiting[0][0] < done:
+                at, level, title = waiting.popleft()
+                headings.append(Heading(level, title, max(at - start, 0)))
             own = slice(first - top, line - top + 1)
             chunks.append(
                 Chunk(
@@ -102,6 +121,7 @@ def _chunks(document: Document, part: int, settings: ChunkSettings, shifts: Shif
                     part=part,
                     type=blocks[0].type,
                     quoted=blocks[0].quoted,
+                    headings=tuple(headings),
                 )
             )
             gap = ""

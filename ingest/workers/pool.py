@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Self
+from typing import Self, cast
 
 import psutil
 
@@ -17,6 +17,7 @@ from ...background import check_stopped, cores, in_background
 from ...errors import FindwellError
 from ..document import Document, Skipped
 from ..settings import ReadSettings
+from .orders import Drawing
 
 _TICK = 0.1  # seconds between looks at a worker's time and memory
 # Small files are sent ahead, so that a worker never waits. The bytes bound what piles up unread.
@@ -161,10 +162,15 @@ class ReaderPool:
                 crew.remove(worker)
                 self._retire([worker])
                 if worker.pending:
-                    yield worker.take(), Skipped(worker.fate)
+                    yield worker.take(), Skipped(worker.fate, transient=True)
                     again.extend(path for path, _ in worker.pending)
         finally:
             self._retire(crew)
+
+    def draw(self, drawing: Drawing) -> bytes | Skipped:
+        """Under the same limits as reading. A worker takes a drawing wherever it takes a path."""
+        ((_, reply),) = self.read([cast(str, drawing)])
+        return cast(bytes | Skipped, reply)
 
     def _least_busy(self, crew: list[_Worker], replies: _Replies) -> _Worker:
         if len(crew) < self._size and all(worker.pending for worker in crew):

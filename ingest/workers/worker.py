@@ -10,9 +10,10 @@ from typing import BinaryIO
 from ...background import in_background
 from ..readers.pages import ocr
 from ..readers.read_file import read_file
+from .orders import Drawing
 
 
-def _take_orders(orders: BinaryIO, paths: SimpleQueue[str]) -> None:
+def _take_orders(orders: BinaryIO, paths: SimpleQueue[str | Drawing]) -> None:
     try:
         while True:
             paths.put(pickle.load(orders))
@@ -43,11 +44,12 @@ def main() -> None:
 
     ocr.listeners.append(lambda: send(None))
     sys.setrecursionlimit(50_000)  # pages that never close their tags nest this deep
-    paths: SimpleQueue[str] = SimpleQueue()
+    paths: SimpleQueue[str | Drawing] = SimpleQueue()
     in_background(lambda: _take_orders(orders, paths))
     send(os.getpid())  # on Windows, the process that the parent started may be only a launcher
     while True:
-        send(read_file(paths.get()))
+        order = paths.get()
+        send(read_file(order) if isinstance(order, str) else order.carry_out())
 
 
 if __name__ == "__main__":

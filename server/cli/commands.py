@@ -4,19 +4,23 @@ import json
 import os
 import sys
 from argparse import Namespace
+from base64 import b64decode
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...errors import FindwellError, UsageError
+from ...paths import absolute, expanded, resolved
 from ...store.home import Home
 from ..config import load_settings
 
 if TYPE_CHECKING:
     from ...tools.core import Core
+    from ...tools.results import ToolResult
     from ...tools.toolbox import Toolbox
 
-_FILTERS = ("limit", "path", "types", "modified_after")
+_FILTERS = ("limit", "path", "types", "after", "before", "where", "modified_after")
 
 
 def _config(options: Namespace) -> str | None:
@@ -44,9 +48,27 @@ def _print_json(result: object) -> None:
 
 def _arguments(options: Namespace, *names: str) -> dict[str, Any]:
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
-    if "path" in given and os.path.lexists(given["path"]):  # a shell user means the working directory
-        given["path"] = str(Path(given["path"]).absolute())
+    if path := given.get("path"):
+        given["path"] = _from_shell(path) if isinstance(path, str) else [_from_shell(each) for each in path]
+    if "where" in given:
+        pairs = given["where"]
+        given["where"] = {name: [words for own, words in pairs if own == name] for name, _ in pairs}
     return given
+
+
+def _from_shell(path: str) -> str:
+    """A shell user means the working directory, and may name a folder through a link."""
+    if not os.path.lexists(path):
+        return path
+    parent, name = os.path.split(absolute(path))
+    # A link is asked about as itself, unless it leads to an indexed folder.
+    return real if (real := resolved(path)) in Home().folders() else str(Path(resolved(parent), name))
+
+
+def _show(options: Namespace, result: "ToolResult") -> None:
+    from ..render import as_text
+
+    _print_json(result) if options.json else print(as_text(result))
 
 
 def serve(options: Namespace) -> None:
@@ -82,7 +104,7 @@ def search(options: Namespace) -> None:
     from .terminal import show_hits
 
     arguments = _arguments(
-        options, "query", "rerank", "explain", "fusion", "alpha", "hypotheticals", *_FILTERS
+        options, "query", "rerank", "explain", "fusion", "alpha", "hypotheticals", "sort", *_FILTERS
     )
     for name, method in (("fusion", "hybrid"), ("alpha", "hybrid"), ("hypotheticals", "hyde")):
         if name in arguments and options.method != method:
@@ -132,14 +154,35 @@ def _json_object(text: str) -> dict[str, Any]:
     return value  # pyright: ignore[reportUnknownVariableType]
 
 
-def status(options: Namespace) -> None:
-    from ..render import as_text
+def grep(options: Namespace) -> None:
+    arguments = _arguments(options, "pattern", "regex", "case_sensitive", "offset", *_FILTERS)
+    _show(options, _tools(_open(options)).grep(**arguments))
 
-    report = _tools(_open(options)).status(**_arguments(options, "path"))
-    if options.json:
-        _print_json(report)
-    else:
-        print(as_text(report))
+
+def list_files(options: Namespace) -> None:
+    _show(
+        options, _tools(_open(options)).list_files(**_arguments(options, "name", "sort", "offset", *_FILTERS))
+    )
+
+
+def outline(options: Namespace) -> None:
+    _show(options, _tools(_open(options)).outline(**_arguments(options, "path")))
+
+
+def read(options: Namespace) -> None:
+    arguments = _arguments(options, "id", "path", "section", "lines", "page", "pages")
+    excerpt = _tools(_open(options)).read(**arguments, image=bool(options.image))
+    if excerpt.image:
+        try:
+            with expanded(options.image).open("xb") as file:  # never over a file of the person's
+                file.write(b64decode(excerpt.image))
+        except FileExistsError:
+            raise UsageError(f"{options.image} exists already; name a new file for --image.") from None
+    _show(options, replace(excerpt, image=None))
+
+
+def status(options: Namespace) -> None:
+    _show(options, _tools(_open(options)).status(**_arguments(options, "path")))
 
 
 def remove(options: Namespace) -> None:
@@ -206,5 +249,6 @@ def completion(options: Namespace) -> None:
 
 COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
     "serve": serve, "index": index, "search": search, "call": call, "status": status, "remove": remove,
+    "grep": grep, "ls": list_files, "outline": outline, "read": read,
     "compare": compare, "eval": evaluate, "doctor": doctor, "install": install, "completion": completion,
 }  # fmt: skip

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import FindwellError, explain
-from ...store.home import Home, is_offline
+from ...store.folders import absences
+from ...store.home import Home
 from ...tools.settings import Settings
 from ..config import config_path, load_settings
 from ..render import inert
@@ -81,24 +82,25 @@ class _Doctor:
     def folders(self) -> str:
         folders = self._core.index.folders()
         for path, facts in folders.items():
-            if is_offline(path, facts):
-                raise FindwellError(
-                    f"{path} is offline; reconnect it, give access to it, or `findwell remove` it."
-                )
+            if absences(path, facts):
+                raise FindwellError(" ".join(self._core.view(lambda view: view.absence_notes())))
             for closed, why in facts.unreadable.items():
                 raise FindwellError(f"{closed} {why}; give access to it, or name it in .findwellignore.")
         return f"{len(folders)} reachable" if folders else "none yet; add one with `findwell index FOLDER`"
 
     def index(self) -> str:
+        from ...store.sync.embed import check_vectors
         from ...tools.toolbox import Toolbox
 
-        self._core.index.writer.repair()
+        was_whole = self._core.index.writer.verify() & check_vectors(self._core.index, thoroughly=True)
         status = Toolbox(self._core).status()
         files, pending = (
             sum(getattr(folder, name) for folder in status.folders) for name in ("files", "pending")
         )
         advice = "; `findwell index` or a running server makes the rest" * bool(pending)
-        return f"{files:,} files, {len(status.skipped):,} skipped, {pending:,} vectors pending{advice}"
+        if not was_whole:
+            raise FindwellError("A table was damaged, and is now repaired; run `findwell index`.")
+        return f"every row reads; {files:,} files, {pending:,} vectors pending{advice}"
 
     def llm(self) -> str:
         if not (hyde := self._settings.hyde).base_url:

@@ -13,7 +13,7 @@ from ...tools.core import Core
 from ...tools.eval.evaluate import Evaluation, evaluate
 from ...tools.eval.questions import evenly, lay_out_beir, read_questions
 from ...tools.eval.tune import check_enough, tune
-from ...tools.excerpts import files_named
+from ...tools.reading.locate import files_named
 from ..api import open_core
 from .progress import with_progress
 from .report import report_page
@@ -36,7 +36,7 @@ def run_evaluation(options: Namespace, core: Core) -> Evaluation:
         with_progress(core.readiness, core.indexing.once)
         questions = read_questions(
             source,
-            lambda name: [entry.path for entry in core.index.read(lambda view: files_named(view, name))],
+            lambda name: [file.path for file in core.view(lambda view: files_named(view, name))],
         )
     questions = evenly(questions, options.queries)
     if options.tune:

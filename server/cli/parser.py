@@ -59,6 +59,33 @@ def build_parser(files: object = None, directories: object = None) -> argparse.A
     search.add_argument("--fusion", choices=("score", "rrf"))
     search.add_argument("--alpha", type=float, help="0 is keywords alone, 1 vectors alone")
     search.add_argument("--explain", action="store_true", help="show each stage's ranks, scores and time")
+    search.add_argument(
+        "--sort", choices=("best", "newest"), help="newest: the latest of the good hits first"
+    )
+
+    grep = command("grep", "print every line that matches, in documents of every format", json=True)
+    grep.add_argument("pattern", metavar="PATTERN", help="put -- before one that starts with a hyphen")
+    grep.add_argument("--regex", action="store_true", help="the pattern is an RE2 expression")
+    grep.add_argument("--case-sensitive", action="store_true")
+    _list_options(grep, files)
+
+    ls = command("ls", "list files, mails and events", json=True)
+    ls.add_argument("name", nargs="?", metavar="WORDS", help="words of the title or the path")
+    ls.add_argument("--sort", choices=("newest", "oldest", "name", "largest"), help="default: newest")
+    _list_options(ls, files)
+
+    _path(command("outline", "show a file's headings", json=True).add_argument("path", metavar="PATH"), files)
+
+    read = command("read", "print a part of an indexed file", json=True)
+    _path(read.add_argument("path", nargs="?", metavar="PATH"), files)
+    read.add_argument("--id", help="around this hit, in place of a path")
+    read.add_argument("--section", metavar="HEADING")
+    read.add_argument("--lines", type=_span, metavar="FIRST-LAST")
+    read.add_argument("--page", type=int, metavar="N")
+    read.add_argument("--pages", type=_span, metavar="FIRST-LAST")
+    _path(
+        read.add_argument("--image", metavar="FILE", help="save a picture of the page as this new PNG"), files
+    )
 
     call = command("call", "call a tool with MCP's arguments, or many from JSON Lines on stdin")
     call.add_argument(
@@ -105,14 +132,48 @@ def build_parser(files: object = None, directories: object = None) -> argparse.A
 def _query_options(parser: argparse.ArgumentParser, files: object) -> None:
     parser.add_argument("query", metavar="QUERY", help="put -- before one that starts with a hyphen")
     parser.add_argument("--limit", type=int, metavar="N", help="how many hits, up to 50 (5)")
-    _path(parser.add_argument("--path", help="only this folder, file or glob"), files)
-    parser.add_argument(
-        "--types", action="append", metavar="EXT", help="only these extensions, as in pdf,docx"
-    )
-    parser.add_argument("--modified-after", metavar="DATE", help="only files changed since, as in 2026-03-01")
+    _filter_options(parser, files)
     parser.add_argument(
         "--hypothetical", action="append", dest="hypotheticals", metavar="TEXT", help="for HyDE"
     )
+
+
+def _list_options(parser: argparse.ArgumentParser, files: object) -> None:
+    parser.add_argument("--limit", type=int, metavar="N", help="how many, up to 500 (50)")
+    parser.add_argument("--offset", type=int, metavar="N", help="pass over this many first")
+    _filter_options(parser, files)
+
+
+def _filter_options(parser: argparse.ArgumentParser, files: object) -> None:
+    _path(
+        parser.add_argument(
+            "--path", action="append", help="only this folder, file or glob; or with ! not this"
+        ),
+        files,
+    )
+    parser.add_argument(
+        "--types", action="append", metavar="EXT", help="only these extensions, as in pdf,docx"
+    )
+    parser.add_argument("--after", metavar="DATE", help="only documents of this date or later")
+    parser.add_argument("--before", metavar="DATE", help="only documents dated earlier")
+    parser.add_argument(
+        "--where", action="append", type=_field, metavar="FIELD=WORDS", help="as in from=anna"
+    )
+    parser.add_argument("--modified-after", metavar="DATE", help="only files changed since, as in 2026-03-01")
+
+
+def _span(text: str) -> tuple[int, int]:
+    first, _, last = text.partition("-")
+    if not (first + last).isdecimal() or not first:
+        raise argparse.ArgumentTypeError("write it as in 3-12")
+    return int(first), int(last or first)
+
+
+def _field(text: str) -> tuple[str, str]:
+    name, equals, words = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("write it as in from=anna")
+    return name, words
 
 
 def _path(action: argparse.Action, completer: object) -> None:

@@ -1,7 +1,6 @@
 """Hits and summaries for a person at a terminal."""
 
 import sys
-from collections import Counter
 from typing import Any
 
 import regex
@@ -16,7 +15,7 @@ from ..render import WEAK, as_text, inert, note_lines
 
 # Words, and in scripts without spaces each pair of neighbouring characters.
 _SPANS = regex.compile(rf"(?<![\w--{UNSPACED}])[\w--{UNSPACED}]+|{UNSPACED}{{2}}", regex.V1)
-_REASONS_SHOWN = 8
+_REASONS_SHOWN = 12
 
 
 def show_hits(answer: SearchResult, query: str) -> None:
@@ -46,7 +45,7 @@ def _heading(hit: Result) -> Text:
     heading = Text.assemble(f"{hit.rank}. ", (inert(hit.citation), "bold cyan"))
     if hit.section not in hit.citation:
         heading.append(f"  {inert(hit.section)}")
-    heading.append(f"  {hit.score:.2f}", "green")
+    heading.append(f"  {hit.date}", "dim").append(f"  {hit.score:.2f}", "green")
     return heading.append("  stale" * hit.stale, "yellow")
 
 
@@ -64,10 +63,9 @@ def _highlighted(line: str, stems: set[str]) -> Text:
 
 def show_summary(status: Status) -> None:
     print(as_text(Status(status.folders, [], [])))
-    reasons = Counter(file.reason for file in status.skipped)
-    for reason, count in reasons.most_common(_REASONS_SHOWN):
-        print(f"Skipped {count:,} {'file' if count == 1 else 'files'}: {inert(reason)}")
-    if reasons:
-        print("`findwell status` names each skipped file.")
-    for line in note_lines(status.notes):
+    for reason, count in list(status.counts.items())[:_REASONS_SHOWN]:
+        print(f"{count:,} left out: {inert(reason)}")
+    if status.skipped:
+        print("`findwell status FOLDER` names each skipped file.")
+    for line in note_lines(note for note in status.notes if not note.startswith("The list was cut")):
         print(line, file=sys.stderr)

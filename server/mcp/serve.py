@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import anyio
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _HANDSHAKE_SECONDS = 0.05
 
 
-def prepare(home: Home, folders: Sequence[str], settings: Settings) -> Server[Any]:
+def prepare(home: Home, folders: Mapping[str, str], settings: Settings) -> Server[Any]:
     def open_core() -> "Core":
         time.sleep(_HANDSHAKE_SECONDS)
         from ...tools.core import Core
@@ -31,7 +31,7 @@ def prepare(home: Home, folders: Sequence[str], settings: Settings) -> Server[An
         gc.freeze()  # modules live for ever, so collections need not walk them
         return core
 
-    return build_server(in_background(open_core).result, folders or list(home.folders()))
+    return build_server(in_background(open_core).result, [*(folders or home.folders())])
 
 
 def serve_stdio(server: Server[Any]) -> None:

@@ -1,25 +1,28 @@
 """Where the keyword index and the catalog live, and how far they have caught up with the table."""
 
-import sqlite3
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ..disk import read_json, write_json
 from ..keywords import analyser
 
-LAYOUT = 2  # of the tantivy and SQLite schemas; indexes of another layout are rebuilt
+LAYOUT = 3  # of the tantivy and SQLite schemas; indexes of another layout are rebuilt
 
 
 @dataclass(frozen=True, slots=True)
 class Derived:
     generation: str  # a rebuild fills a new directory, so that readers of the old one carry on
-    table_version: int
-    chunks: int
+    table_version: int = 0
+    table_signature: int = 0
+    chunks: int = 0
     dirty: bool = False  # a commit is under way, or its process died
     commits: int = 0
+    opstamp: int = 0  # tantivy's own number for the last of the commits
     analyser: int = analyser.VERSION
     layout: int = LAYOUT
-    opstamp: int = 0  # tantivy's own number for the last of the commits
+    # Text that commits have taken out stays in old files until a rebuild.
+    residue_since: float = 0.0  # by the wall clock; 0 if there is none
+    residue_is_urgent: bool = False
 
     @staticmethod
     def read(home: Path) -> "Derived | None":
@@ -43,7 +46,5 @@ def root(home: Path) -> Path:
     return home / "derived"
 
 
-def is_damage(error: BaseException) -> bool:
-    """Whether tantivy or SQLite may have raised this over a lost or broken file."""
-    panic = type(error).__name__ == "PanicException"  # Rust's, which no module exports
-    return panic or isinstance(error, ValueError | TypeError | OSError | sqlite3.DatabaseError)
+def table_path(home: Path) -> Path:
+    return home / "files.lance"

@@ -1,88 +1,118 @@
-"""Makes the vectors that are missing, and drops those that nothing uses."""
+"""Makes the vectors that are missing."""
 
-import shutil
+import logging
 import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ...background import in_background, outcome
-from ...models.protocols import Embedder
+from ...errors import FindwellError
+from ...models.protocols import Embedder, Refused, Vectors
 from ..index import Index
-from ..records import embedded_text
+from ..records import FileRecord, embedded_text
+from ..signature import signature
 from ..snapshot import Snapshot
-from ..vectors.cache import EXACT_ROWS, Keys, vectors_root
+from ..vectors.cache import EXACT_ROWS, Matrix, Shape, vector_table_path
 from .progress import Progress
+
+_log = logging.getLogger(__name__)
 
 _BATCH_SECONDS = 2.0  # the most work that a crash loses, and the longest that a new edit waits
 _BATCH_SIZES = (16, 8192)
-_SPARE_VECTORS = 200  # unused ones that may stay, in case a file or a git branch comes back
-_SPARE_SHARE = 0.25
-_UNUSED_EMBEDDER_SECONDS = 30 * 24 * 3600
+
+Pick = Callable[[Matrix, int], Mapping[int, str]]  # up to that many texts, by key, that have no vector
+
+
+def check_vectors(index: Index, *, thoroughly: bool = False) -> bool:
+    """Mend the table or its copy if either is damaged, and return whether both were whole.
+
+    Refused passages get another try.
+    """
+    if not (fingerprint := index.fingerprint()) or not (folder := index.vectors_folder(fingerprint)).exists():
+        return True
+    shape = Shape.read(folder)
+    if not (thoroughly or shape.refused or shape.table_signature != signature(vector_table_path(folder))):
+        return True
+    with index.home.lock("embed"):
+        generation = Shape.read(folder).generation
+        shape = index.vector_table(fingerprint).caught_up(is_suspect=thoroughly)
+        replace(shape, refused=()).save(folder)
+    return shape.generation == generation
 
 
 def embed_pending(index: Index, embedder: Embedder, progress: Progress) -> None:
-    """One process at a time picks a batch, embeds it and stores it, so nothing is embedded twice."""
-    fingerprint, size, done = embedder.fingerprint, _BATCH_SIZES[0], 0
+    done = 0
 
-    def next_batch(snapshot: Snapshot) -> dict[int, str]:
-        missing = snapshot.select().pending(index.matrix(fingerprint))
+    def pick(matrix: Matrix, size: int, snapshot: Snapshot) -> dict[int, str]:
+        nonlocal done
+        missing = snapshot.select().pending(matrix)
         progress.vectors = (done, done + len(missing))
-        passages = snapshot.keywords.one_of_each(missing[:size].tolist())
+        done += len(keys := missing[:size].tolist())
+        passages = snapshot.catalog.passages(snapshot.keywords.one_of_each(keys)).values()
         return {passage.key: embedded_text(passage.title, passage.chunk) for passage in passages}
 
     try:
-        while True:
-            with index.home.lock("embed"):
-                table = index.vector_table(fingerprint, embedder.dimensions)
-                shape = table.caught_up()
-                if not (batch := index.read(next_batch)):
-                    if shape.indexed and shape.rows - shape.indexed > EXACT_ROWS // 20:
-                        table.settle()
-                    return
-                started = time.monotonic()
-                vectors = outcome(in_background(partial(embedder.embed_passages, list(batch.values()))))
-                affordable = len(batch) * _BATCH_SECONDS / max(time.monotonic() - started, 1e-3)
-                table.add(np.fromiter(batch, np.int64), vectors)
-            done += len(batch)
-            size = int(np.clip(min(affordable, 4 * size), *_BATCH_SIZES))
+        _embed(index, embedder, lambda matrix, size: index.read(partial(pick, matrix, size)))
     finally:
         progress.vectors = (0, 0)
 
 
-def prune(index: Index, *, every: bool = False) -> None:
-    """Drop unused vectors once they are many, or with `every` all of them, and long unused embedders."""
-    root, in_use = vectors_root(index.home.path), index.fingerprint()
-    if in_use and (root / in_use).exists():
-        (root / in_use).touch()
-    for folder in root.glob("*"):
-        if folder.name != in_use and time.time() - folder.stat().st_mtime > _UNUSED_EMBEDDER_SECONDS:
-            with index.home.lock("embed"):
-                shutil.rmtree(folder, ignore_errors=True)
-        elif every or _is_bloated(index, folder.name):
-            _drop_unused(index, folder.name, every)
+def embed_records(index: Index, embedder: Embedder, records: Sequence[FileRecord]) -> None:
+    """For files that are not stored yet."""
+    texts = {
+        each.key: embedded_text(each.title, each.chunk) for record in records for each in record.passages()
+    }
+    keys = np.fromiter(texts, np.int64)
+
+    def pick(matrix: Matrix, size: int) -> dict[int, str]:
+        missing = keys[(matrix.rows(keys) < 0) & np.isin(keys, matrix.shape.refused, invert=True)]
+        return {key: texts[key] for key in missing[:size].tolist()}
+
+    if pick(index.matrix(embedder.fingerprint), 1):
+        _embed(index, embedder, pick)
 
 
-def _is_bloated(index: Index, fingerprint: str) -> bool:
-    return _is_many(len(_unused(index, fingerprint)), index.matrix(fingerprint).shape.rows)
+def _embed(index: Index, embedder: Embedder, pick: Pick) -> None:
+    """One process at a time picks a batch, embeds it and stores it, so nothing is embedded twice."""
+    fingerprint, size = embedder.fingerprint, _BATCH_SIZES[0]
+    folder, table = index.vectors_folder(fingerprint), index.vector_table(fingerprint)
+    while True:
+        with index.home.lock("embed"):
+            shape = table.caught_up()
+            if not (batch := pick(index.matrix(fingerprint), size)):
+                if shape.indexed and shape.rows - shape.indexed > EXACT_ROWS // 20:
+                    table.settle()
+                return
+            started = time.monotonic()
+            # On another thread, so that a stop need not wait for it.
+            vectors = outcome(in_background(partial(_vectors, embedder, [*batch.items()])))
+            affordable = len(batch) * _BATCH_SECONDS / max(time.monotonic() - started, 1e-3)
+            folder.mkdir(parents=True, exist_ok=True)
+            if vectors:
+                table.add(np.fromiter(vectors, np.int64), np.array([*vectors.values()]))
+            if refused := batch.keys() - vectors.keys():
+                replace(Shape.read(folder), refused=[*shape.refused, *refused]).save(folder)
+        size = int(np.clip(min(affordable, 4 * size), *_BATCH_SIZES))
 
 
-def _is_many(unused: int, rows: int) -> bool:
-    return unused > max(_SPARE_VECTORS, _SPARE_SHARE * rows)
-
-
-def _unused(index: Index, fingerprint: str) -> Keys:
-    used = index.read(lambda snapshot: np.frombuffer(snapshot.catalog.keys(), np.int64))
-    stored = index.matrix(fingerprint).keys
-    return stored[np.isin(stored, used, invert=True)]
-
-
-def _drop_unused(index: Index, fingerprint: str, every: bool) -> None:
-    with index.home.lock("embed"):
-        if not any((index.vectors_folder(fingerprint)).glob("*.lance/_versions/*.manifest")):
-            return
-        table = index.vector_table(fingerprint)
-        rows = table.caught_up().rows
-        unused = _unused(index, fingerprint)
-        if len(unused) and (every or _is_many(len(unused), rows)):
-            table.drop(unused)
+def _vectors(embedder: Embedder, batch: Sequence[tuple[int, str]]) -> dict[int, Vectors]:
+    """By key. A batch that fails for its content is halved, until the passage to blame can be left out."""
+    try:
+        return dict(
+            zip((key for key, _ in batch), embedder.embed_passages([text for _, text in batch]), strict=True)
+        )
+    except (CancelledError, MemoryError):
+        raise
+    except Exception as error:
+        if not isinstance(error, Refused):
+            if isinstance(error, FindwellError):
+                raise
+            embedder.embed_passages(["A plain sentence."])  # raises if the model itself is broken
+        if middle := len(batch) // 2:
+            return _vectors(embedder, batch[:middle]) | _vectors(embedder, batch[middle:])
+        _log.debug("The embedder refused a passage:", exc_info=error)
+        return {}

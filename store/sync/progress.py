@@ -13,6 +13,9 @@ class Progress:
     folder: str = ""  # the one being read
     files: tuple[int, int] = (0, 0)  # read, of those that the running scan found changed
     vectors: tuple[int, int] = (0, 0)  # made, of those that were missing
+    outdated: dict[str, int] = field(
+        default_factory=dict[str, int]
+    )  # by folder, files to be read by a newer reader
     problems: dict[str, str] = field(default_factory=dict[str, str])  # job -> why it last failed
 
     def __post_init__(self) -> None:
@@ -21,4 +24,4 @@ class Progress:
     def unread(self, folder: str) -> int:
         """The files still to be read. Until the first scan ends, that is at least 1."""
         done, total = self.files if folder == self.folder else (0, 0)
-        return max(total - done, int(not self.scanned.is_set()))
+        return max(total - done, int(not self.scanned.is_set())) + self.outdated.get(folder, 0)

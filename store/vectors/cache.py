@@ -4,7 +4,7 @@ It is derived from the LanceDB table of vectors. Up to some tens of thousands of
 with every one of them is quicker than any index, and a start need not wait for LanceDB's import.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -33,13 +33,15 @@ class Shape:
     indexed: int = 0  # the approximate index covers the rows before this one
     trained: int = 0  # how many rows there were when its partitions were chosen
     table_version: int = 0
+    table_signature: int = 0
+    refused: Sequence[int] = ()  # the keys of passages that the embedder will not take
 
     @staticmethod
     def read(folder: Path) -> "Shape":
         """An empty shape if the copy is missing or cut short."""
         try:
             shape = Shape(**read_json(folder / "shape.json"))
-            keys, values = (path.stat().st_size for path in shape.files(folder))
+            keys, values = (path.stat().st_size if shape.generation else 0 for path in shape.files(folder))
         except (TypeError, OSError):
             return Shape()
         return shape if keys >= shape.rows * 8 and values >= shape.rows * shape.dimensions * 4 else Shape()
@@ -51,6 +53,10 @@ class Shape:
         return folder / f"{self.generation}.keys", folder / f"{self.generation}.values"
 
 
+def vector_table_path(folder: Path) -> Path:
+    return folder / "vectors.lance"
+
+
 def vectors_root(home: Path) -> Path:
     return home / "vectors"
 
@@ -58,7 +64,9 @@ def vectors_root(home: Path) -> Path:
 class Matrix:
     """One unchanging view of the copy."""
 
-    def __init__(self, folder: Path, shape: Shape, approximate: Callable[[Vectors, int], Keys]) -> None:
+    def __init__(
+        self, folder: Path, shape: Shape, approximate: Callable[[Vectors, int], Keys] | None = None
+    ) -> None:
         self.shape, self.approximate = shape, approximate
         self.keys: Keys = np.empty(0, np.int64)
         self._values: Vectors = np.empty((0, shape.dimensions), np.float32)
@@ -97,7 +105,7 @@ class Matrix:
         """The keys of the `wanted` nearest rows among the allowed ones, nearest first."""
         count, indexed = int(np.count_nonzero(allowed)), self.shape.indexed
         rows = None
-        if indexed and count > EXACT_ROWS:
+        if self.approximate and indexed and count > EXACT_ROWS:
             rows = self.rows(self.approximate(vector, 2 * wanted * len(allowed) // count))
             rows = rows[(rows >= 0) & (rows < indexed) & allowed[rows]]
             rows = (

@@ -7,6 +7,9 @@ them ready, and two embedders never mix. Every writing method needs the "embed" 
 import math
 import os
 import secrets
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,75 +17,103 @@ from typing import Any
 import numpy as np
 
 from ...models.protocols import Vectors
-from ..lance import among, arrow, compact, lance, open_table
-from .cache import EXACT_ROWS, Keys, Shape
+from ..lance import arrow, compact, durably, lance, last_good, open_table, rewrite
+from ..signature import signature
+from .cache import EXACT_ROWS, Keys, Matrix, Rows, Shape, vector_table_path
 
 _FRAGMENT_ROWS = 16_384
 _COMMITS_BETWEEN_COMPACTIONS = 32
 _PROBES = 40
 
 
-class VectorTable:
-    def __init__(self, folder: Path, dimensions: int = 0) -> None:
-        """Given `dimensions`, the table is made if it is missing."""
-        self._folder = folder
-        schema = arrow.schema([("key", arrow.int64()), ("vector", arrow.list_(arrow.float16(), dimensions))])
-        self._table = open_table(folder, "vectors", schema if dimensions else None)
-        self._schema = self._table.schema
-        self._dimensions: int = self._schema.field("vector").type.list_size
+def _schema(dimensions: int) -> Any:
+    return arrow.schema([("key", arrow.int64()), ("vector", arrow.list_(arrow.float16(), dimensions))])
 
-    def caught_up(self) -> Shape:
-        """Make the flat copy anew if it is lost, or a process died between the table and the copy."""
+
+def _rows(keys: Keys, vectors: Vectors) -> Any:
+    column = arrow.FixedSizeListArray.from_arrays(vectors.astype(np.float16).ravel(), vectors.shape[1])
+    return arrow.Table.from_arrays([arrow.array(keys), column], schema=_schema(vectors.shape[1]))
+
+
+class VectorTable:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._path = folder, vector_table_path(folder)
+        self._open: tuple[int, Any] | None = None  # with its signature, since an open table caches its files
+
+    @property
+    def _table(self) -> Any:
+        current = Shape.read(self._folder).table_signature
+        if not self._open or self._open[0] != current:
+            self._open = current, open_table(self._path)
+        return self._open[1]
+
+    def caught_up(self, *, is_suspect: bool = False) -> Shape:
+        """Make the table and its flat copy agree. Whichever is lost or behind is made from the other."""
         shape = Shape.read(self._folder)
-        return shape if shape.table_version == self._table.version else self._copy()
+        if shape.table_signature == signature(self._path) and not is_suspect:
+            return shape
+        table = last_good(self._path)
+        if table is None or table.version < shape.table_version:
+            return self._rewrite(shape, np.arange(shape.rows))
+        return self._publish(table, shape) if table.version == shape.table_version else self._copy(table)
 
     def add(self, keys: Keys, vectors: Vectors) -> None:
-        shape = self.caught_up()
-        halves = vectors.astype(np.float16)  # the error in a cosine is under 0.0001
-        column = arrow.FixedSizeListArray.from_arrays(halves.ravel(), self._dimensions)
-        self._table.add(arrow.Table.from_arrays([arrow.array(keys), column], schema=self._schema))
+        if not (shape := self.caught_up()).rows:
+            shape = self._copy(rewrite(self._path, _schema(vectors.shape[1]), ()), shape.refused)
+        table, halves = self._table, vectors.astype(np.float16)  # the error in a cosine is under 0.0001
+        with durably(self._path):
+            table.add(_rows(keys, vectors))
         shape = self._append(shape, keys, halves)
-        if shape.rows - shape.indexed > EXACT_ROWS or self._table.version % _COMMITS_BETWEEN_COMPACTIONS == 0:
-            shape = self._optimise(shape)
-        self._publish(shape)
+        if shape.rows - shape.indexed > EXACT_ROWS or table.version % _COMMITS_BETWEEN_COMPACTIONS == 0:
+            shape = self._optimise(table, shape)
+        self._publish(table, shape)
 
     def settle(self) -> None:
         """Bring the newest rows into the approximate index, since a query compares with each of them."""
-        self._publish(self._optimise(self.caught_up()))
+        shape = self.caught_up()
+        self._publish(table := self._table, self._optimise(table, shape))
 
     def drop(self, keys: Keys) -> None:
-        for batch in np.array_split(keys, len(keys) // 20_000 + 1):
-            self._table.delete(among("key", batch))
-        compact(self._table, _FRAGMENT_ROWS, purge=True)
-        self._copy()
+        shape = self.caught_up()
+        self._rewrite(shape, np.flatnonzero(np.isin(Matrix(self._folder, shape).keys, keys, invert=True)))
 
     def nearest(self, vector: Vectors, wanted: int) -> Keys:
         """Approximate, and among the indexed rows alone."""
         query = self._table.search(vector).distance_type("cosine").nprobes(_PROBES).fast_search()
         return query.select(["key", "_distance"]).limit(wanted).to_arrow()["key"].to_numpy()
 
-    def _optimise(self, shape: Shape) -> Shape:
+    def _optimise(self, table: Any, shape: Shape) -> Shape:
         if shape.rows > max(EXACT_ROWS, 3 * shape.trained):
             index = lance.index.IvfSq("cosine", num_partitions=math.isqrt(shape.rows), sample_rate=64)
-            self._table.create_index("vector", config=index, replace=True)
+            with durably(self._path):
+                table.create_index("vector", config=index, replace=True)
             shape = replace(shape, trained=shape.rows)
-        compact(self._table, _FRAGMENT_ROWS)  # this also adds new rows to the index
+        compact(table, self._path, _FRAGMENT_ROWS)  # this also adds new rows to the index
         return replace(shape, indexed=shape.rows if shape.trained else 0)
 
-    def _copy(self) -> Shape:
-        shape = Shape(secrets.token_hex(4), self._dimensions)
+    def _rewrite(self, shape: Shape, rows: Rows) -> Shape:
+        """Make the table anew from these rows of the flat copy."""
+        if not shape.dimensions:
+            shutil.rmtree(self._path, ignore_errors=True)
+            return Shape(refused=shape.refused)
+        matrix, parts = Matrix(self._folder, shape), np.array_split(rows, len(rows) // _FRAGMENT_ROWS + 1)
+        batches = (_rows(matrix.keys[part], matrix.vectors(part)) for part in parts if len(part))
+        return self._copy(rewrite(self._path, _schema(shape.dimensions), batches), shape.refused)
+
+    def _copy(self, table: Any, refused: Sequence[int] = ()) -> Shape:
+        """Make the flat copy anew from the table."""
+        dimensions: int = table.schema.field("vector").type.list_size
+        shape = Shape(secrets.token_hex(4), dimensions, refused=refused)
         for path in shape.files(self._folder):
             path.touch()
-        for batch in self._table.search().limit(None).to_batches(_FRAGMENT_ROWS):
-            halves = batch["vector"].flatten().to_numpy().reshape(-1, self._dimensions)
+        for batch in table.search().limit(None).to_batches(_FRAGMENT_ROWS):
+            halves = batch["vector"].flatten().to_numpy().reshape(-1, dimensions)
             shape = self._append(shape, batch["key"].to_numpy(), halves)
-        shape = self._publish(self._optimise(shape) if shape.rows > EXACT_ROWS else shape)
+        shape = self._publish(table, self._optimise(table, shape) if shape.rows > EXACT_ROWS else shape)
         for path in (*self._folder.glob("*.keys"), *self._folder.glob("*.values")):
             if path.stem != shape.generation:
-                try:
+                with suppress(PermissionError):  # Windows keeps a mapped file until next time
                     path.unlink()
-                except PermissionError:  # Windows keeps a mapped file until next time
-                    continue
         return shape
 
     def _append(self, shape: Shape, keys: Keys, halves: Any) -> Shape:
@@ -94,7 +125,8 @@ class VectorTable:
                 os.fsync(file.fileno())
         return replace(shape, rows=shape.rows + len(keys))
 
-    def _publish(self, shape: Shape) -> Shape:
-        shape = replace(shape, table_version=self._table.version)
+    def _publish(self, table: Any, shape: Shape) -> Shape:
+        self._open = signature(self._path), table
+        shape = replace(shape, table_version=table.version, table_signature=self._open[0])
         shape.save(self._folder)
         return shape

@@ -65,7 +65,16 @@ async def test_every_tool_resource_and_prompt(desk, connect):
     async with connect() as client:
         assert json.dumps(str(desk.docs)) in client.instructions
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["hybrid_search", "search", "hyde_search", "read", "status"]
+        assert [tool.name for tool in tools] == [
+            "hybrid_search",
+            "search",
+            "hyde_search",
+            "grep",
+            "list_files",
+            "outline",
+            "read",
+            "status",
+        ]
         assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
         status = await until(client, lambda status: not status["folders"][0]["pending"], "status")
         folder = {
@@ -76,7 +85,7 @@ async def test_every_tool_resource_and_prompt(desk, connect):
             "chunks": 2,
             "pending": 0,
         }
-        assert status == {"folders": [folder], "skipped": [], "notes": []}
+        assert status == {"folders": [folder], "skipped": [], "notes": [], "counts": {}}
         for tool, more in (
             ("hybrid_search", {}),
             ("search", {}),
@@ -100,11 +109,11 @@ async def test_every_tool_resource_and_prompt(desk, connect):
         assert prompt.messages[0].content.text.endswith("What is E04?")
 
 
-async def test_the_tool_list_is_under_1500_tokens(desk):
+async def test_the_tool_list_is_under_1400_tokens(desk):
     async with desk.client() as client:
         tools = (await client.list_tools()).tools
-    listed = "".join(tool.model_dump_json(by_alias=True, exclude_none=True) for tool in tools)
-    assert 500 < len(desk.open()._core.readiness.embedder.get()._tokenizer.encode(listed)) < 1500
+    listed = "".join(json.dumps([tool.name, tool.description, tool.input_schema]) for tool in tools)
+    assert 500 < len(desk.open()._core.readiness.embedder.get()._tokenizer.encode(listed)) < 1400
 
 
 async def test_a_waiting_call_reports_progress_and_can_be_cancelled(desk, connect):

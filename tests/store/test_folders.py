@@ -3,7 +3,6 @@
 import os
 import shutil
 import stat
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,12 +12,13 @@ from hypothesis import strategies as st
 
 from findwell import Findwell, FindwellError, UsageError
 from findwell.ingest.settings import ChunkSettings
+from findwell.store.files.table import FileTable
 from findwell.store.sync import watch
 from findwell.tools.resources import list_resources
 from findwell.tools.settings import Settings
 
 PRIVATE_KEY = (
-    "notes\n-----BEGIN " + "OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAAB\n"
+    "-----BEGIN " + "OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAAB\n"
 )
 SECTIONS = [f"# Part {n}\n\n" + f"Sentence about topic{n}. " * 35 + "\n\n" for n in range(6)]
 
@@ -123,7 +123,7 @@ def test_a_watching_index_follows_every_kind_of_change(desk, monkeypatch, watche
         )
 
     becomes({"old/a.md": "alpha"})
-    eventually(lambda: next(iter(core._core.indexing._running))._watcher.is_watching == watches)
+    eventually(lambda: next(iter(core._core.indexing._running))._watcher.is_reliable == watches)
     desk.write({"b.md": "beta"})
     becomes({"old/a.md": "alpha", "b.md": "beta"})
     desk.write({".b.swp": "gamma"})
@@ -145,8 +145,7 @@ def test_an_offline_folder_keeps_its_hits(desk, how):
     desk.docs.rename(desk.root / "elsewhere")
     if how == "unmounted":
         desk.docs.mkdir()
-        facts = core._core.home.folders()[str(desk.docs)]
-        core._core.home.update(str(desk.docs), replace(facts, device=facts.device + 1))
+        core._core.home.update(str(desk.docs), device=desk.docs.stat().st_dev + 1)
     assert desk.open().index().folders[0].offline
     answer = core.hybrid_search("alpha")
     assert answer.results[0].stale and "offline" in answer.notes[0]
@@ -201,7 +200,7 @@ def test_remove_leaves_no_text_on_the_disk(desk):
         desk.write({"p.md": "qzxjv"}, private).open(private),
     )
     other.index()
-    core._core.index.writer._table.compact()  # so that both folders share a fragment
+    FileTable(desk.home).compact()  # so that both folders share a fragment
 
     def traces():
         return [path for path in desk.home.rglob("*") if path.is_file() and b"qzxjv" in path.read_bytes()]
@@ -252,7 +251,7 @@ def test_the_home_is_private_versioned_and_never_a_folder_of_documents(desk):
     assert os.name == "nt" or stat.S_IMODE(desk.home.stat().st_mode) == 0o700
     with pytest.raises(FindwellError, match="holds other files"):
         Findwell(home=desk.docs)
-    (desk.home / "home.json").write_text('{"format": 2, "folders": []}')
+    (desk.home / "home.json").write_text('{"format": 3, "folders": []}')
     with pytest.raises(FindwellError, match="newer findwell"):
         Findwell()
 

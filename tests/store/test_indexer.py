@@ -6,13 +6,12 @@ from conftest import by_keyword, eventually, scan, snapshot
 from findwell import Findwell, FindwellError
 from findwell.background import in_background
 from findwell.store.files.state import Derived
-from findwell.store.filters import EVERYTHING
-from findwell.store.keywords import index as keywords
+from findwell.store.keywords.writer import KeywordWriter
 
 
 def test_findwell_shows_only_its_documented_methods(desk):
     assert {name for name in dir(desk.open()) if name[0] != "_"} == {
-        "hybrid_search", "search", "hyde_search", "read", "status",
+        "hybrid_search", "search", "hyde_search", "grep", "list_files", "outline", "read", "status",
         "call", "index", "watch", "remove", "close",
     }  # fmt: skip
 
@@ -48,7 +47,7 @@ def test_a_snapshot_stays_as_it_was(desk):
     before = snapshot(core)
     (desk.docs / "a.md").unlink()
     desk.indexed({"b.md": "beta", "c.md": "gamma"})
-    assert [entry.path for entry in before.entries(EVERYTHING)] == [str(desk.docs / "a.md")]
+    assert [source.path for source in before.sources()] == [str(desk.docs / "a.md")]
     assert counted(before) == (1, 1) and len(before.vectors.keys) == 1 and counted(snapshot(core)) == (2, 2)
 
 
@@ -59,7 +58,7 @@ def test_a_reader_that_starts_inside_a_commit_sees_all_of_it_or_none(desk, monke
         return lambda *own: seen.append(counted(snapshot(Findwell()))) or real(*own)
 
     monkeypatch.setattr(Derived, "save", looking_first(Derived.save))
-    monkeypatch.setattr(keywords, "add", looking_first(keywords.add))
+    monkeypatch.setattr(KeywordWriter, "add", looking_first(KeywordWriter.add))
     desk.write({"b.md": "beta"})
     scan(core)
     assert seen == [(1, 1), (1, 1), (2, 2)]

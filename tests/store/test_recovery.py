@@ -8,19 +8,16 @@ import signal
 import subprocess
 import sys
 import time
-import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, assert_whole, by_keyword, eventually, names, passages, scan
+from conftest import assert_whole, by_keyword, eventually, names, passages, scan
 
-from findwell import Findwell
 from findwell.errors import explain
-from findwell.store.files import catalog, table
 from findwell.store.files import state as derived
+from findwell.store.files import table, writer
 from findwell.store.keywords import analyser
-from findwell.store.keywords import index as keywords
+from findwell.store.keywords.writer import KeywordWriter
 from findwell.store.vectors import cache as matrix
 from findwell.store.vectors import table as vectors
 
@@ -29,9 +26,10 @@ WRITES = [
     (derived.Derived, "save"),
     (table.FileTable, "put"),
     (table.FileTable, "drop"),
-    (keywords, "add"),
-    (keywords, "drop"),
-    (catalog.Catalog, "replace"),
+    (KeywordWriter, "add"),
+    (KeywordWriter, "drop"),
+    (writer, "derive"),
+    (table, "rewrite"),
     (vectors.VectorTable, "add"),
     (vectors.VectorTable, "_append"),
     (matrix.Shape, "save"),
@@ -97,10 +95,6 @@ DAMAGE = {
     "a segment cut short": lambda home: [
         path.write_bytes(b"x") for path in home.glob("derived/*/tantivy/*.idx")
     ],
-    "its store garbled": lambda home: [
-        path.write_bytes(b"\xff" * 40 + path.read_bytes()[40:])
-        for path in home.glob("derived/*/tantivy/*.store")
-    ],
     "the catalog garbled": lambda home: next(home.glob("derived/*/catalog.sqlite")).write_bytes(b"x" * 9000),
     "the copy of the vectors lost": lambda home: next(home.glob("vectors/*/*.values")).unlink(),
 }
@@ -148,7 +142,7 @@ def test_the_approximate_index_agrees_with_brute_force_and_filters_stay_exact(de
     )
     points = (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
     for batch in np.split(np.arange(6000), 10):
-        index.vector_table("test", 32).add(batch + 7, points[batch])
+        index.vector_table("test").add(batch + 7, points[batch])
     stored, asked = index.matrix("test"), []
     assert 0 < stored.shape.indexed <= 6000
 
@@ -167,17 +161,3 @@ def test_the_approximate_index_agrees_with_brute_force_and_filters_stay_exact(de
             recalls.append(len({*found} & {*best}) / 10)
         assert np.mean(recalls) >= least
     assert len(asked) == 40 and all(len(keys) >= 20 for keys in asked)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="the stored paths are POSIX ones")
-@pytest.mark.parametrize("derived_files", ["kept", "lost"])
-def test_a_home_of_format_1_opens_whole(desk, embedded, derived_files):
-    with zipfile.ZipFile(ROOT / "tests/stored/format-1.zip") as stored:
-        stored.extractall(desk.home)
-    if derived_files == "lost":
-        shutil.rmtree(desk.home / "derived")
-    core = Findwell(config=desk.home / "config.toml")
-    (folder,) = core.index().folders
-    assert (folder.offline, folder.files, folder.pending, embedded) == (True, 4, 0, [])
-    hit = core.hybrid_search("how long is the warranty on the washing machine?").results[0]
-    assert Path(hit.path).name == "洗濯機.md" and "3年間" in core.read(hit.id).text

@@ -103,7 +103,8 @@ def test_copies_share_one_place(desk):
     copies = {f"copy{number}.md": "The boiler is serviced each autumn." for number in range(150)}
     answer = desk.indexed({**copies, "other.md": "The boiler room is cold."}).hybrid_search("boiler serviced")
     assert len(answer.results) == 2 and names(answer)[1] == "other.md"
-    assert len(set(answer.results[0].also_in) - {answer.results[0].path}) == 50
+    assert len(set(answer.results[0].also_in) - {answer.results[0].path}) == 10
+    assert answer.results[0].also_in_total == 149
 
 
 def test_one_long_file_leaves_room_for_others(desk):
@@ -298,6 +299,15 @@ async def test_the_async_interface_and_function_definitions(desk):
         assert (await core.index()).folders[0].files == 4
         assert await core.call("hybrid_search", {"query": "E04"}) == await core.hybrid_search("E04")
     definitions = {each["function"]["name"]: each["function"] for each in function_definitions()}
-    assert list(definitions) == ["hybrid_search", "search", "hyde_search", "read", "status"]
+    assert list(definitions) == [
+        "hybrid_search",
+        "search",
+        "hyde_search",
+        "grep",
+        "list_files",
+        "outline",
+        "read",
+        "status",
+    ]
     assert definitions["hybrid_search"]["parameters"]["required"] == ["query"]
     assert by_keyword(core._blocking, "tomatoes") == ["garden.md"]

@@ -22,9 +22,13 @@ WEIGHTS = {
 }
 
 
-def calibrated(hits: Sequence[Hit]) -> list[Hit]:
-    """The order stands, so no hit's confidence is above that of the one before it."""
-    values = accumulate((1 / (1 + math.exp(-_SLOPE * _log_odds(hit))) for hit in hits), min)
+def calibrated(hits: Sequence[Hit], *, is_doubtful: bool = False) -> list[Hit]:
+    """The order stands, so no hit's confidence is above that of the one before it.
+
+    A query that `is_doubtful` names something that the folders lack, so all of its hits are weak.
+    """
+    most = 0.98 * WEAK_BELOW if is_doubtful else 1.0
+    values = accumulate((most / (1 + math.exp(-_SLOPE * _log_odds(hit))) for hit in hits), min)
     return [hit._replace(confidence=value) for hit, value in zip(hits, values, strict=True)]
 
 

@@ -21,6 +21,7 @@ class Request:
     rerank: bool = True
     filters: Filters = field(default_factory=Filters)
     hypotheticals: tuple[str, ...] = ()
+    newest: bool = False
     like: Passage | None = None  # stands in for the query
 
 
@@ -34,7 +35,9 @@ class Hit(NamedTuple):
     score: float = 0.0  # what hits are ordered by: `fused`, with what each later stage has added to it
     confidence: float = 0.0  # from 0 to 1; the tools show this as the hit's score
     copies: tuple[Passage, ...] = ()  # loaded for the best hits only: the passage, then its duplicates
+    files: int = 1  # how many hold it, with those beyond `copies`
     stale: bool = False
+    is_echo: bool = False  # it quotes a mail that is among the hits
 
 
 def rescored(hits: Sequence[Hit], values: Sequence[float]) -> list[Hit]:
@@ -48,5 +51,5 @@ def rescored(hits: Sequence[Hit], values: Sequence[float]) -> list[Hit]:
 
 
 def best_first(hits: list[Hit]) -> list[Hit]:
-    # Ties fall to the ids, so the same question cites the same passages each time.
-    return sorted(hits, key=lambda hit: (-hit.score, hit.match.key, hit.match.id))
+    # Ties fall to the newer, and then to the ids, so that a question always cites the same passages.
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.match.day, hit.match.key, hit.match.id))

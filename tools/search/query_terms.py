@@ -92,6 +92,10 @@ def telling_stems(query: str) -> set[str]:
     }
 
 
+def is_function_word(word: str) -> bool:
+    return word.casefold() in _FUNCTION_WORDS
+
+
 def _exact(token: Token) -> str:
     return token.form.rpartition("|")[2] or token.stem
 

@@ -33,16 +33,17 @@ def rerank(
     hits: Sequence[Hit], query: str, shares: Mapping[str, float], reranker: Reranker, depth: int
 ) -> list[Hit]:
     """`shares` gives each stem's part in the query. Reranked hits stay above the rest."""
-    close = [hit for hit in hits[:depth] if hit.score >= hits[0].score - _MARGIN]
+    close = [hit for hit in hits[:depth] if hit.score >= hits[0].score - _MARGIN and not hit.is_echo]
     if not close:
         return list(hits)
-    logits = reranker.score(query, [_window(hit, shares) for hit in close])
-    logits_of_rest = [min(logits)] * (len(hits) - len(close))
-    judged = [hit._replace(logit=logit) for hit, logit in zip(close, logits, strict=True)]
+    scores = reranker.score(query, [_window(hit, shares) for hit in close])
+    logits, lowest = dict(zip((hit.match.id for hit in close), scores, strict=True)), min(scores)
     return best_first(
         [
-            hit._replace(score=hit.score + _WEIGHT * logit)
-            for hit, logit in zip([*judged, *hits[len(close) :]], logits + logits_of_rest, strict=True)
+            hit._replace(
+                logit=logits.get(hit.match.id), score=hit.score + _WEIGHT * logits.get(hit.match.id, lowest)
+            )
+            for hit in hits
         ]
     )
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from findwell.ingest.chunking.chunk import Chunk
 from findwell.models.settings import ModelSettings
 from findwell.store.keywords.index import Match
-from findwell.store.records import Passage
+from findwell.store.records import FileRecord, Passage
 from findwell.tools import readiness
 from findwell.tools.search.calibrate import WEAK_BELOW, calibrated
 from findwell.tools.search.feedback import with_feedback
@@ -18,8 +18,10 @@ from findwell.tools.search.rerank import rerank
 
 
 def hit(key, keyword=0.0, semantic=None, *, file=None, text="", **more):
-    passage = Passage(key, key, f"/{key}.md", (0, 0, 0), "", 0, Chunk(text))
-    return Hit(Match(key, file or key, key, keyword, None), keyword, semantic, copies=(passage,), **more)
+    passage = Passage(
+        key, key, 0, Chunk(text), FileRecord(f"/{key}.md", ("/",), (0, 0, 0), "").sources()[0, ""]
+    )
+    return Hit(Match(key, file or key, key, keyword), keyword, semantic, copies=(passage,), **more)
 
 
 def keys(hits):

@@ -1,0 +1,1 @@
+"""One file's own text: `read` and `outline`."""
