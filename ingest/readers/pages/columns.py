@@ -21,7 +21,9 @@ def _unweave(spans: list[Span], depth: int = 3) -> list[Span]:
     starts = sorted(
         after.left - 0.3 * after.size
         for before, after in pairwise(spans)
-        if after.left > before.right and abs(after.y - before.y) < 1.3 * after.size and len(after.text) > 12
+        if after.left > before.right
+        and abs(after.y - before.y) < 1.3 * after.size
+        and min(len(before.text), len(after.text)) > 12
     )
     if len(starts) < 2 or not depth:
         return spans

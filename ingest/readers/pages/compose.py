@@ -114,4 +114,4 @@ def compose(
     for number, (page, items) in enumerate(zip(pages, placed, strict=True), start=1):
         builder.page = number if numbered else None
         composer.add_page(page, items, number)
-    return label(title)
+    return label(composer.join(title))

@@ -211,21 +211,24 @@ def _settle_runs(page: list[Item]) -> None:
                 heading.level += equals[heading.level] - 1
 
 
-def find_title(pages: Sequence[list[Item]]) -> str:
-    """The largest heading of the first page, if it opens the page or is larger than those that follow."""
+def find_title(pages: Sequence[list[Item]]) -> list[str]:
+    """The lines of the heading that stands out on the first page, or else of the one that opens it."""
     first = next((page for page in pages[:_COVER] if page), None) or []
     headings = [
         (at, item, item.style) for at, item in enumerate(first) if isinstance(item, Paragraph) and item.style
     ]
     if not headings:
-        return ""
+        return []
     at, title, style = max(headings, key=lambda each: each[2].size)
     rivals = sum(other.style.size >= style.size for other in _paragraphs(pages) if other.style)
     read_before = sum(len(item.text) if isinstance(item, Paragraph) else 100 for item in first[:at])
     if not (style.size > 1.25 * _body(pages).size and rivals <= 3 and read_before < 500):
         at, title, style = headings[0]
-        if at > 0 or style.series:
-            return ""
+        # A file may store first what stands low on the page.
+        if at > 0 or any(item.y < title.y - 6 * style.size for item in first):
+            return []
     text = title.text
     is_words = sum(map(str.isalnum, text)) > 0.7 * len(text)
-    return text if is_words and not _DECIMAL.match(text) and not _CONTENTS.fullmatch(text) else ""
+    is_section = _DECIMAL.match(text) or style.series or _CONTENTS.fullmatch(text)
+    is_sentence = text[-1] == "." and text.count(" ") > 5
+    return [line.text for line in title.lines] if is_words and not is_section and not is_sentence else []

@@ -128,6 +128,9 @@ def read(data: bytes) -> Document:
         shown_title = compose(builder, [page for page, _ in pages], read_bookmarks(file))
         notes = page_notes({number: fault for number, (_, fault) in enumerate(pages, start=1)})
         notes += [_DYNAMIC_FORM] * (file.get_formtype() == raw.FORMTYPE_XFA_FULL)
+        parts = pdf.parts()
+        if len(parts) > 1 and len(pages) == 1:  # a portfolio's cover only advertises a viewer
+            shown_title = ""
         author = recorded_author(file)
         return replace(
             builder.document("; ".join(notes)),
@@ -136,5 +139,5 @@ def read(data: bytes) -> Document:
             modified=recorded_date(file),
             fields=Fields(author=author) if author else {},
             pages=len(pages),
-            parts=pdf.parts(),
+            parts=parts,
         )

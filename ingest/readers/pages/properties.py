@@ -12,8 +12,8 @@ from .pdfium import pdfium, raw
 
 _DATE = re.compile(r"(?:D:)?\s*(\d{4})-?(\d\d)-?(\d\d)")
 _NO_TITLE = re.compile(
-    r"[a-z]:[\\/]|\\\\|/\w+/|\w+://|.*\.(?:png|jpe?g|tiff?|html?|txt|xml|e?ps|qx[dp]|cdr|fm|wpd|pages|key|pmd|ai)$"
-    r"|(?:paper |document |no )?title(?:$| \()",
+    r"[a-z]:[\\/]|\\\\|/\w+/|\w+://|.*\.(?:png|jpe?g|tiff?|html?|txt|xml|e?ps|qx[dp]|cdr|fm|wpd|pages|key|pmd|ai|od[gps])$"
+    r"|(?:paper |no )?title(?:$| \()",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])|[^\W\d_a-zA-Z]{2}")

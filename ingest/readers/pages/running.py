@@ -31,7 +31,7 @@ class _Candidate:
     row: Row
     in_margin: bool
     set_off: bool  # by white space, from the next row inward
-    large: bool
+    stressed: bool
     keys: Sequence[_Key] = ()
 
 
@@ -81,7 +81,9 @@ def _candidates(page: Page, number: int) -> Iterator[list[_Candidate]]:
             if edge == 0 and after and len(row) > 1 and len(after) >= len(row) and gap < 3:
                 break  # a table's header, which each page needs
             in_margin = (page.bottom - y if edge else y - page.top) < margin
-            found.append(_Candidate(number, row, in_margin, gap > 1.5, row[0].size > 1.15 * size))
+            found.append(
+                _Candidate(number, row, in_margin, gap > 1.5, row[0].bold or row[0].size > 1.15 * size)
+            )
             found[-1].keys = list(_keys(found[-1], edge))
         yield found
 
@@ -122,7 +124,7 @@ def drop_running(pages: Sequence[Page]) -> None:
             page = pages[candidate.page - 1]
             rest = pattern if offset is None else _rest(pattern)
             # A slide's title may come back later, and then opens a section again.
-            once = rest, first.page if candidate.large else 0
+            once = rest, first.page if candidate.stressed else 0
             _replace(page, candidate.row, rest if once not in shown else "", offset is not None)
             shown.add(once)
 

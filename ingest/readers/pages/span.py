@@ -65,6 +65,7 @@ def rows_of(spans: Iterable[Span]) -> list[Row]:
 
 def is_running_text(lines: Sequence[Span]) -> bool:
     """Whether these lines are wrapped prose: most fill their column and carry on a sentence."""
+    lines = [line for line in lines if len(line.text) > 5]  # not the numbers of clauses, nor bullets
     if len(lines) < 3:
         return False
     width = sorted(line.right - line.left for line in lines)[len(lines) * 3 // 4]

@@ -267,3 +267,15 @@ def test_a_centred_title_in_plain_type_is_a_heading_without_its_remark():
     title = at(175, 130, "Yearly Pump Report") + at(187, 142, "(in thousands)")
     page = title + lines(50, 170) + at(340, 220, "Signed here")
     assert outline(read(make(page))) == ["Yearly Pump Report"]
+
+
+def test_numbered_clauses_in_columns_that_are_stored_by_row_are_no_table():
+    page = "".join(
+        row(130 + 12 * n, [f"{n + 1}.1", left, right], xs=(30, 60, 300))
+        for n, (left, right) in enumerate(zip(LEFT * 2, RIGHT * 2, strict=True))
+    )
+    assert flat(read(make(page))).endswith(" ".join(RIGHT * 2))
+
+
+def test_a_title_is_not_what_happens_to_be_stored_first():
+    assert read(make(section(500, "Spare parts") + lines(300, 130) + lines(300, 500))).title == ""
