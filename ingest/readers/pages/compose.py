@@ -10,7 +10,7 @@ from .headings import find_headings, find_title
 from .layout import Item, Paragraph, lay_out
 from .running import drop_running
 from .span import UNSPACED, Page
-from .tables import Table, continues
+from .tables import Table, continued
 
 _WRAP = re.compile(rf"\n(?<=[^\n]{{15}}{UNSPACED}\n)(?={UNSPACED})")  # a short line is a heading or a cell
 _BROKEN = re.compile(r"[-\xad]\n(?<=\w..)(?=(\w{1,30}))", re.DOTALL)
@@ -59,9 +59,10 @@ class _Composer:
         self.table_page = self.since_table = 0
 
     def add_table(self, table: Table, page: int) -> None:
-        lines = [row_line(map(self.join, row)) for row in table.cells]
         near = self.since_table <= _INTERRUPTION and page - self.table_page <= 1
-        if self.table and near and continues(table, self.table, page > self.table_page):
+        cells = continued(table, self.table, page > self.table_page) if self.table and near else None
+        lines = [row_line(map(self.join, row)) for row in cells or table.cells]
+        if cells:
             header_at = -1  # it is before this block, so even the first passage lacks it
         else:
             heads = lines[: table.header_rows]

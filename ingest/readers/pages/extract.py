@@ -147,8 +147,8 @@ def _clean(text: str, hyphen: str = "-") -> str:
     text = text.replace(GONE, "")
     if text.isascii():
         return text
-    text = text.replace(HYPHEN, hyphen).replace("\u0640", "").strip()
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    text = text.replace(HYPHEN, hyphen).replace("\u0640", "")
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").strip()
 
 
 def _span(line: str, run: list[_Word], characters: Characters) -> Span:

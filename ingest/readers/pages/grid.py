@@ -47,7 +47,7 @@ def cut_at_columns(span: Span, columns: Sequence[Extent]) -> Sequence[Span]:
     """Cells that nearly touch were taken for one. They are several if each piece has a column of its own."""
     touched = [touched_by(piece, columns) for piece in span.pieces]
     apart = all(len(each) == 1 for each in touched) and all(one != other for one, other in pairwise(touched))
-    return span.pieces if touched and apart else [span]
+    return span.pieces if touched and apart and all(piece.text for piece in span.pieces) else [span]
 
 
 def place_cells(row: Row, columns: Sequence[Extent]) -> Cells:

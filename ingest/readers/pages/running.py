@@ -14,6 +14,7 @@ _APART = 4  # pages; facing pages differ, and a chapter's first page has no head
 _COUNTER = re.compile(r"(?<![\d.,/])\d{1,4}(?![\d,]|\.\d)|^[ivxl]{1,7}$")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _HERE = "\ue000"  # stands for the page number in a row's pattern
+_AFTER_A_WORD = re.compile(rf"[^\W\d][-#.:]? ?#?{_HERE}")
 # The page number with what goes with it: "- 3 -", "F-3", ", page 3 of 9", "3/9".
 _PAGE_NUMBER = re.compile(
     r"[-–—|,•·\[( ]{0,4}"
@@ -48,6 +49,14 @@ def _rest(pattern: str) -> str:
     return " ".join(_PAGE_NUMBER.sub(" ", pattern).split())
 
 
+def _names_something(pattern: str, offset: int) -> bool:
+    """The numbers of "Exercise 3" and "Invoice no.  1041" count along with the pages too."""
+    rest = _rest(pattern)
+    if rest != " ".join(pattern.replace(_HERE, " ").split()):  # it is marked as a page's number
+        return False
+    return _AFTER_A_WORD.search(pattern) is not None or (offset > 30 and rest.count(" ") < 3)
+
+
 def _keys(candidate: _Candidate, edge: int) -> Iterator[_Key]:
     """What other pages must match: the row with one number that counts along with them, or as it is."""
     text = "  ".join(span.text for span in candidate.row)
@@ -56,12 +65,7 @@ def _keys(candidate: _Candidate, edge: int) -> Iterator[_Key]:
     for match in _COUNTER.finditer(text):
         pattern = text[: match.start()] + _HERE + text[match.end() :]
         offset = _value(match[0]) - candidate.page
-        rest = _rest(pattern)
-        # "Invoice 1041" and "Exercise 3" count along too, but have a word right before the number.
-        names_something = re.search(rf"[^\W\d] ?[-#.:]? ?{_HERE}", pattern.replace("  ", " | ")) and (
-            rest == " ".join(pattern.replace(_HERE, " ").split())
-        )
-        if not rest or (candidate.in_margin and not names_something):
+        if not _rest(pattern) or (candidate.in_margin and not _names_something(pattern, offset)):
             yield edge, pattern, offset
     if candidate.in_margin:
         yield edge, text, None
@@ -130,6 +134,7 @@ def drop_running(pages: Sequence[Page]) -> None:
 
 
 def _replace(page: Page, row: Row, text: str, numbered: bool) -> None:
+    """Leave of a row only this text, which is all of it unless it held a page number."""
     if text and not numbered:
         return
     first = row[0]

@@ -217,14 +217,20 @@ def find_tables(rows: list[Row], order: Mapping[Span, int]) -> Iterator[tuple[Ta
                 yield table, [span for row in part for span in row]
 
 
-def continues(table: Table, earlier: Table, over_the_page: bool) -> bool:
-    """Whether a table is the rest of an earlier one, and so has no header of its own."""
-    lined_up = all(
-        any(left < end and start < right for start, end in earlier.columns) for left, right in table.columns
-    )
-    same_width = len(table.columns) == len(earlier.columns)
-    if not table.header_rows:
-        return same_width and (lined_up or over_the_page)
+def continued(table: Table, earlier: Table, over_the_page: bool) -> list[list[list[str]]] | None:
+    """If a table is the rest of an earlier one, its cells in that one's columns. Some may be empty."""
     # Where all cells are words, any first row looks like a header.
-    has_own = table.bold_header or earlier.numeric or table.cells[0] == earlier.cells[0]
-    return over_the_page and same_width and lined_up and not has_own
+    has_header = table.bold_header or earlier.numeric or table.cells[0] == earlier.cells[0]
+    if table.header_rows and (has_header or not over_the_page):
+        return None
+    places = [
+        next((at for at, (start, end) in enumerate(earlier.columns) if left < end and start < right), None)
+        for left, right in table.columns
+    ]
+    lined_up = None not in places and len(set(places)) == len(places)
+    if len(places) == len(earlier.columns):
+        return table.cells if lined_up or (over_the_page and not table.header_rows) else None
+    if not (lined_up and over_the_page and table.numeric):
+        return None
+    rows = (dict(zip(places, row, strict=True)) for row in table.cells)
+    return [[row.get(at, []) for at in range(len(earlier.columns))] for row in rows]

@@ -279,3 +279,15 @@ def test_numbered_clauses_in_columns_that_are_stored_by_row_are_no_table():
 
 def test_a_title_is_not_what_happens_to_be_stored_first():
     assert read(make(section(500, "Spare parts") + lines(300, 130) + lines(300, 500))).title == ""
+
+
+def test_a_column_that_is_empty_on_a_later_page_keeps_its_place():
+    first = row(130, ["Payee", "Out", "In"]) + row(144, ["Rent", "950.00"]) + row(158, ["Wages", "", "90.00"])
+    second = row(130, ["Refund", "", "12.00"]) + row(144, ["Gift", "", "20.00"])
+    last = read(make(first, second)).blocks[-1]
+    assert (last.header, last.text) == ("Payee | Out | In", "Refund |  | 12.00\nGift |  | 20.00\n\n")
+
+
+def test_a_serial_number_that_stands_apart_from_its_label_is_kept():
+    document = read(make(*(row(40, ["Invoice no.", str(1040 + n)]) + lines(50, 200) for n in range(5))))
+    assert all(str(1040 + n) in flat(document, n + 1) for n in range(5))
