@@ -59,13 +59,13 @@ class Pool:
 
     def __init__(self, size: int, *, low_priority: bool = False) -> None:
         self._low_priority = low_priority
-        self._room = threading.Semaphore(size)
+        self._room, self._idle = threading.Semaphore(size), threading.Semaphore(0)
         self._calls = SimpleQueue[Callable[[], None]]()
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         future = Future[T]()
         self._calls.put(partial(_settle, future, work))
-        if self._room.acquire(blocking=False):
+        if not self._idle.acquire(blocking=False) and self._room.acquire(blocking=False):
             in_background(self._serve)
         return future
 
@@ -84,6 +84,7 @@ class Pool:
                 os.nice(_NICENESS)
         while True:
             self._calls.get()()
+            self._idle.release()
 
 
 def cores() -> int:

@@ -1,56 +1,52 @@
 """Fits the weights of `tools/search/calibrate.py`. Run quality.py on the same WORK first, for its indexes.
 
 A logistic regression tells the best hit of a question that its folder answers from the best hit of a
-question that belongs to an unrelated set. Each set, and each of the two classes, weighs the same.
+question that belongs to an unrelated set. Each set weighs the same. With vectors, an answered question
+weighs three times as much, since a false `weak` hides an answer; keywords alone would then doubt too little.
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from harness import header, parser_for, row
-from quality import UNRELATED, dataset
+from labelled import trials
 from sklearn.linear_model import LogisticRegression
 
-from findwell.server.api import open_core
-from findwell.tools.eval.questions import evenly, lay_out_beir
+from findwell.tools.search import rerank
 from findwell.tools.search.calibrate import WEIGHTS, evidence
-from findwell.tools.search.hit import Request
-from findwell.tools.settings import Settings
 
 Sample = tuple[tuple[float, ...], bool, float]  # the evidence, whether it answers, and its weight
 
 
-def collect(work: Path) -> dict[str, list[Sample]]:
-    questions = {
-        name: lay_out_beir(dataset(name, work), "test", work / name / "files")
-        for name in (*UNRELATED, "aws-docs")
-    }
+def collect(work: Path, laid_out: Path) -> dict[str, list[Sample]]:
+    rerank._SURE = 2.0  # so that every best hit has its logit
     samples: dict[str, list[Sample]] = defaultdict(list)
-    for name, others in UNRELATED.items():
-        core = open_core(home=work / name / "findwell/home", config=Settings())
-        own = evenly(questions[name], 100)
-        strays = [each for other in others for each in evenly(questions[other], 25)]
-        for alpha, rerank in ((0.0, False), (0.0, True), (0.5, False), (0.5, True)):
-            for asked in (own, strays):
-                for question in asked:
-                    request = Request(
-                        question.text, replace(core.settings.search, alpha=alpha), rerank=rerank
-                    )
-                    hits = core.searcher.search(request)[0].hits
-                    found = {Path(hit.copies[0].path).name for hit in hits}
-                    if hits and (asked is strays or found & {Path(path).name for path in question.grades}):
-                        kind, values = evidence(hits[0])
-                        samples[kind].append((values, asked is own, 100 / len(asked)))
+    for name, asked in trials(work, laid_out):
+        for alpha, reranks in ((0.0, False), (0.5, False), (0.5, True)):
+            if name == "xquad-vi-en" and (alpha, reranks) != (0.5, True):
+                continue  # across languages, nothing less can tell
+            for is_own in (True, False):
+                found = [
+                    hits[0]
+                    for each in asked
+                    if bool(each.answers) == is_own and (hits := each.best(alpha, reranks))
+                ]
+                for kind, values in map(evidence, found):
+                    samples[kind].append((values, is_own, (3 if is_own and alpha else 1) * 100 / len(found)))
     return samples
 
 
 def main() -> None:
-    header("Evidence", "Keyword", "Semantic", "Logit", "Bias", "In use")
-    for kind, samples in sorted(collect(parser_for(__doc__).parse_args().work).items()):
+    parser = parser_for(__doc__)
+    parser.add_argument(
+        "sets", type=lambda name: Path(name).resolve(), help="as folder_sets.py laid them out"
+    )
+    options = parser.parse_args()
+    header("Evidence", "Keyword", "Semantic", "Logit", "Name", "Bias", "In use")
+    for kind, samples in sorted(collect(options.work, options.sets).items()):
         values, answers, weights = map(np.array, zip(*samples, strict=True))
-        fit = LogisticRegression(class_weight="balanced").fit(values[:, :-1], answers, weights)
+        fit = LogisticRegression(C=3).fit(values[:, :-1], answers, weights)
         row(kind, *np.round([*fit.coef_[0], fit.intercept_[0]], 2), WEIGHTS[kind])
 
 

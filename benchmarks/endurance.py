@@ -187,8 +187,39 @@ def steady(work: Path) -> None:
         row("An idle server, over a minute", f"{server.process.cpu_percent(60):.1f}% of a core")
 
 
+def growing_log(work: Path) -> None:
+    bench, lines = Bench(work, 20), range(400_000)
+    log = bench.folder / "app.log"
+    log.write_text(
+        "".join(f"2026-05-12 10:{n % 60:02} request {n % 7} was served in {n % 5} ms\n" for n in lines)
+    )
+    with serving(bench.env, bench.folder) as server:
+        wait_for(server.is_complete, 1)
+
+        def used() -> tuple[float, int]:
+            return sum(server.process.cpu_times()[:4]), server.process.io_counters().write_bytes
+
+        before, delays, started = used(), list[float](), time.monotonic()
+        for second in range(180):
+            with log.open("a") as file:
+                file.write(f"2026-05-13 11:00 request {second} was served\n")
+            if second % 20 == 10:
+                word = bench.edit()
+                delays.append(
+                    wait_for(
+                        lambda word=word: server.call("search", query=word, mode="keyword")["results"], 0.2
+                    )
+                )
+            time.sleep(max(started + second + 1 - time.monotonic(), 0))
+        cpu, written = (after - own for after, own in zip(used(), before, strict=True))
+    row(
+        f"A log of {log.stat().st_size / 1e6:.0f} MB gains a line a second, for 3 minutes",
+        f"{cpu / 1.8:.1f}% of a core, {written / 3e6:.0f} MB a minute; other edits in {max(delays):.1f} s",
+    )
+
+
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (kills, crowd, edits, steady)}
+    trials = {trial.__name__: trial for trial in (kills, crowd, edits, steady, growing_log)}
     parser = parser_for(__doc__)
     parser.add_argument("--only", nargs="+", choices=trials, default=[*trials])
     options = parser.parse_args()

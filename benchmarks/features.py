@@ -55,6 +55,12 @@ def calls(hit: str, path: str) -> Calls:
             lambda query: {"query": query, "hypotheticals": [query * 4]},
         ),
         "`read`": ("read", lambda _: {"id": hit}),
+        "… a file's first passages": ("read", lambda _: {"path": path}),
+        "`outline`": ("outline", lambda _: {"path": path}),
+        "`grep`, a word": ("grep", lambda query: {"pattern": max(query.split(), key=len)}),
+        "… an expression": ("grep", lambda _: {"pattern": r"\d{4}-\d\d", "regex": True}),
+        "`list_files`": ("list_files", lambda _: {}),
+        "… by name": ("list_files", lambda query: {"name": max(query.split(), key=len)}),
         "`status`": ("status", lambda _: {}),
     }
 

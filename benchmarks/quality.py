@@ -1,79 +1,85 @@
-"""nDCG@10 of each method on each labelled set, by the scorer that measures the peers, and how `weak` does."""
+"""Each method on each labelled set, by the scorers that measure the peers, and how `weak` does."""
 
+import json
+import subprocess
+import sys
 from pathlib import Path
 from statistics import fmean
 
-from harness import SETS, emptied, header, parser_for, row, scorer
+from harness import PROGRAM, SETS, SHARED, environment, header, parser_for, row, scorer
+from labelled import FOLDERS, PARAGRAPHS, dataset, trials
 
-from findwell import Findwell, SearchResult
-from findwell.tools.eval.methods import Method
-from findwell.tools.eval.questions import evenly, lay_out_beir
-from findwell.tools.settings import Settings
+from findwell.tools.search.calibrate import WEAK_BELOW
 
+# The scorers' name for each method, ours, and its alpha and whether it reranks.
 SYSTEMS = {
-    "findwell:keyword": ("`search`, keyword", Method("search", {"mode": "keyword"})),
-    "findwell:semantic": ("`search`, semantic", Method("search", {})),
-    "findwell:no-rerank": ("`hybrid_search`, not reranked", Method("hybrid_search", {"rerank": False})),
-    "findwell": ("`hybrid_search`", Method("hybrid_search", {})),
-}
-# Each set, and those whose questions are on other subjects. Two sets drawn from Wikipedia are not.
-UNRELATED = {
-    "xquad-vi": ("cranfield", "scifact", "aws-docs"),
-    "xquad-vi-en": ("cranfield", "scifact", "aws-docs"),
-    "xquad-en": ("cranfield", "scifact", "aws-docs"),
-    "jsquad": ("cranfield", "scifact", "aws-docs"),
-    "cranfield": ("xquad-en", "scifact", "aws-docs", "jsquad"),
-    "scifact": ("xquad-en", "cranfield", "aws-docs", "jsquad"),
+    "findwell:keyword": ("`search`, keyword", 0.0, False),
+    "findwell:semantic": ("`search`, semantic", 1.0, False),
+    "findwell:no-rerank": ("`hybrid_search`, not reranked", 0.5, False),
+    "findwell": ("`hybrid_search`", 0.5, True),
 }
 
 
-def dataset(name: str, work: Path) -> Path:
-    if name != "xquad-vi-en":
-        return SETS / name
-    folder = emptied(work / "sets" / name)  # Vietnamese questions over English paragraphs
-    for part, source in (("corpus.jsonl", "xquad-en"), ("queries.jsonl", "xquad-vi"), ("qrels", "xquad-vi")):
-        (folder / part).symlink_to(SETS / source / part)
-    return folder
+def show_paragraphs(work: Path, systems: list[str]) -> None:
+    columns = [scorer(dataset(name, work), work, systems, 300) for name in PARAGRAPHS]
+    (hyde,) = scorer(SETS / "scifact", work, ["findwell:hyde"], 300)
+    header("nDCG@10", *PARAGRAPHS)
+    for system, *results in zip(systems, *columns, strict=True):
+        row(SYSTEMS[system][0], *(f"{result['ndcg10']:.3f}" for result in results))
+    row("`hyde_search`", *[""] * (len(PARAGRAPHS) - 1), f"{hyde['ndcg10']:.3f}")
+    print("\nErrors:", sum(result["errors"] for column in [*columns, [hyde]] for result in column))
 
 
-def show_weak(work: Path) -> None:
-    questions = {
-        name: lay_out_beir(dataset(name, work), "test", work / name / "files")
-        for name in (*UNRELATED, "aws-docs")
-    }
-
-    def shares(name: str, method: Method) -> str:
-        core = Findwell(home=work / name / "findwell/home", config=Settings())
-
-        def ask(text: str) -> SearchResult:
-            return method.ask(core, text, [])
-
-        answers = [(ask(question.text), question.grades) for question in evenly(questions[name], 100)]
-        answered = [
-            answer.weak
-            for answer, grades in answers
-            if {Path(hit.path).name for hit in answer.results} & {Path(path).name for path in grades}
+def show_folders(work: Path, laid_out: Path, systems: list[str]) -> None:
+    columns = []
+    for name in FOLDERS:
+        command = [
+            sys.executable,
+            SHARED / "measure/folders.py",
+            laid_out / name,
+            work,
+            "--systems",
+            *systems,
         ]
-        unrelated = [
-            ask(each.text).weak for other in UNRELATED[name] for each in evenly(questions[other], 25)
-        ]
-        return f"{fmean(unrelated):.0%} / {fmean(answered):.0%}"
+        lines = subprocess.check_output(
+            command, env=environment(work / "scorer") | {"FINDWELL": PROGRAM}, text=True
+        )
+        print(lines, end="", file=sys.stderr)
+        columns.append(
+            [json.loads(line)["ndcg10" if name == "code" else "recall5"] for line in lines.splitlines()]
+        )
+    header("nDCG@10 for code, else recall@5", *FOLDERS)
+    for system, *scores in zip(systems, *columns, strict=True):
+        row(SYSTEMS[system][0], *(f"{score:.3f}" for score in scores))
 
-    header("Weak: unrelated / answered", *UNRELATED)
-    for label, method in SYSTEMS.values():
-        row(label, *(shares(name, method) for name in UNRELATED))
+
+def show_weak(work: Path, laid_out: Path, systems: list[str]) -> None:
+    header(
+        "Weak", *(f"{SYSTEMS[system][0]}: {kind}" for system in systems for kind in ("unrelated", "answered"))
+    )
+    for name, asked in trials(work, laid_out):
+        shares = [
+            fmean(
+                not hits or hits[0].confidence < WEAK_BELOW
+                for each in asked
+                if bool(each.answers) == is_own and (hits := each.best(*SYSTEMS[system][1:])) is not None
+            )
+            for system in systems
+            for is_own in (False, True)
+        ]
+        row(name, *(f"{share:.0%}" for share in shares))
 
 
 def main() -> None:
-    work = parser_for(__doc__).parse_args().work
-    columns = [scorer(dataset(name, work), work, [*SYSTEMS], 300) for name in UNRELATED]
-    (hyde,) = scorer(SETS / "scifact", work, ["findwell:hyde"], 300)
-    header("nDCG@10", *UNRELATED)
-    for (label, _), *results in zip(SYSTEMS.values(), *columns, strict=True):
-        row(label, *(f"{result['ndcg10']:.3f}" for result in results))
-    row("`hyde_search`", *[""] * (len(UNRELATED) - 1), f"{hyde['ndcg10']:.3f}")
-    print("\nErrors:", sum(result["errors"] for column in [*columns, [hyde]] for result in column))
-    show_weak(work)
+    parser = parser_for(__doc__)
+    parser.add_argument(
+        "sets", type=lambda name: Path(name).resolve(), help="as folder_sets.py laid them out"
+    )
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=[*SYSTEMS])
+    options = parser.parse_args()
+    show_paragraphs(options.work, options.systems)
+    show_folders(options.work, options.sets, options.systems)
+    show_weak(options.work, options.sets, options.systems)
 
 
 if __name__ == "__main__":

@@ -68,14 +68,17 @@ def measure(python: str, system: str, warm: Sequence[str], paths: Sequence[str])
 
 
 def scaling(formats: Sequence[str] | None, markitdown: str | None, folder: Path) -> None:
+    import mail_files
+    import office_files
     from documents import MAKERS, prose
 
+    makers = MAKERS | office_files.MAKERS | mail_files.MAKERS
     print("| Format | 1x ms | 10x ms | 1x MB | 10x MB | markitdown, 1x ms |\n|---|--:|--:|--:|--:|--:|")
-    for extension in formats or MAKERS:
+    for extension in formats or makers:
         paths: list[str] = []
         for name, count in SECTIONS.items():
             sections = [(f"Part {n}", [prose(n * 8 + k, 5) for k in range(8)]) for n in range(count)]
-            content, path = MAKERS[extension](sections), folder / f"{name}.{extension}"
+            content, path = makers[extension](sections), folder / f"{name}.{extension}"
             path.write_bytes(content.encode() if isinstance(content, str) else content)
             paths.append(str(path))
         small, large = measure(sys.executable, "findwell", paths[:1], paths[1:]).values()

@@ -77,7 +77,9 @@ def search_at_sizes(work: Path, sizes: Sequence[int]) -> None:
     queries = [question.text for question in questions[:100]]
     real = Findwell(folder, home=work / "scifact/home", config=Settings())
     real.index()
-    found = real._core.index.read(lambda view: view.keywords.one_of_each(view.select().keys.tolist()))
+    found = real._core.index.read(
+        lambda view: [*view.catalog.passages(view.keywords.one_of_each(view.select().keys.tolist())).values()]
+    )
     found.sort(key=lambda passage: passage.key)
     matrix = real._core.index.read(lambda view: view.vectors)
     vectors = matrix.vectors(matrix.rows(np.array([passage.key for passage in found])))

@@ -39,6 +39,14 @@ _SPELLINGS = [
         rf"(?P<day>\d\d?)(?P<either>[-_/])(?P<month>\d\d?)(?P=either)(?P<year>{YEAR})",
     )
 ]
+_MONTH_SPELLINGS = [
+    re.compile(rf"(?<!\w){spelling}(?!\d)", re.IGNORECASE)
+    for spelling in (
+        rf"(?P<month>{_NAME}),? {_OF}(?P<year>{YEAR})",
+        rf"(?P<year>{YEAR})(?:-(?=0\d|1[0-2])|[年년] ?)(?P<month>\d\d?)",
+        rf"(?P<month>\d\d?)(?:/| năm )(?P<year>{YEAR})",
+    )
+]
 _A_YEAR = re.compile(YEAR)
 _REACH = 28  # characters on either side of a year that its date may take
 
@@ -54,6 +62,19 @@ def dates_in(text: str) -> Iterator[list[date]]:
             if (match := next(matches, None)) and (meanings := _meanings(match)):
                 yield meanings
                 break
+
+
+def months_in(text: str) -> list[date]:
+    """The first day of each month that is named with its year: "August 2022", 2022-08 or 2022年8月."""
+    found = (
+        (match["year"], match["month"].casefold())
+        for spelling in _MONTH_SPELLINGS
+        for match in spelling.finditer(text)
+    )
+    numbered = (
+        (int(year), int(month) if month.isdecimal() else MONTHS.get(month, 0)) for year, month in found
+    )
+    return [date(year, month, 1) for year, month in numbered if 1 <= month <= 12]
 
 
 def date_in_name(name: str) -> str:

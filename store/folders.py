@@ -1,21 +1,23 @@
 """What the home knows of an indexed folder, and whether that folder can be reached just now."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
-from ..background import Pool
+from ..background import Pool, check_stopped
 from ..paths import is_within
 
 T = TypeVar("T")
+Caller = Literal["query", "indexing"]
 
-_PATIENCE_SECONDS = 2.0
+_PATIENCE_SECONDS = {"query": 2.0, "indexing": 12.0}  # the latter lets a sleeping disk spin up
 
 _threads = Pool(64)
-_hung: dict[str, Future[Any]] = {}  # by place, a call that has not come back
+_hung: dict[str, tuple[Future[Any], float]] = {}  # by place, a call that is late, and when it was made
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,27 +39,33 @@ class Absence(Enum):
     HUNG = "hung"
 
 
-def patiently(place: str, work: Callable[[], T]) -> T:
+def patiently(place: str, work: Callable[[], T], caller: Caller = "query") -> T:
     """Touch the disk at a folder or a mount point, or raise TimeoutError.
 
     A call on a dead network mount can hang for ever and cannot be cancelled. So it runs on another
     thread, and until it comes back nothing more is asked of that place.
     """
-    if is_hung(place):
-        raise TimeoutError
-    future = _threads.submit(work)
-    if not wait([future], _PATIENCE_SECONDS).done:
-        mark_hung(place, future)
-        raise TimeoutError
+    patience = _PATIENCE_SECONDS[caller]
+    if late := _hung.get(place):
+        _wait(late[0], late[1] + patience)
+    future, started = _threads.submit(work), time.monotonic()
+    try:
+        _wait(future, started + patience)
+    except TimeoutError:
+        mark_hung(place, future, started)
+        raise
     return future.result()
 
 
-def mark_hung(place: str, call: Future[Any]) -> None:
-    _hung[place] = call
+def _wait(call: Future[Any], until: float) -> None:
+    while not wait([call], min(until - time.monotonic(), 0.1)).done:
+        check_stopped()
+        if time.monotonic() >= until:
+            raise TimeoutError
 
 
-def is_hung(place: str) -> bool:
-    return place in _hung and not _hung[place].done()
+def mark_hung(place: str, call: Future[Any], since: float) -> None:
+    _hung[place] = call, since
 
 
 def innermost(path: str, places: Iterable[str]) -> str:
@@ -72,13 +80,13 @@ def mount_points() -> set[str]:
     return {partition.mountpoint for partition in psutil.disk_partitions(all=True)}
 
 
-def absences(path: str, folder: Folder) -> dict[str, Absence]:
+def absences(path: str, folder: Folder, caller: Caller = "query") -> dict[str, Absence]:
     """The folder, or the drives below it, that cannot be reached. Their files are not known to be deleted."""
     found: dict[str, Absence] = {}
     for place in dict.fromkeys([path, *folder.mounts]):
         if not innermost(place, found):
             try:
-                if absence := patiently(place, lambda place=place: _absence(place, folder)):
+                if absence := patiently(place, lambda place=place: _absence(place, folder), caller):
                     found[place] = absence
             except TimeoutError:
                 found[place] = Absence.HUNG

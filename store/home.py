@@ -101,7 +101,11 @@ class Home:
         for name in paths:
             given = absolute(name)
             try:
-                path, problem = patiently(given, partial(_examine, name))
+                path, problem = patiently(
+                    given,
+                    partial(_examine, name),
+                    "query" if given in known or given in aliases else "indexing",
+                )
             except TimeoutError:
                 path, problem = given, "does not respond"
             if problem and (path := aliases.get(given, path)) not in known:

@@ -85,6 +85,11 @@ class Source(NamedTuple):
     chunks: int
     document: DocumentRecord
 
+    def path_below(self, folder: str) -> str:
+        """With "/" on every system, and on into an archive."""
+        own = self.path[len(folder) :].replace(os.sep, "/").lstrip("/")
+        return f"{own}/{self.document.member}" if self.document.member else own
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:

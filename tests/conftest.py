@@ -63,7 +63,7 @@ def shared():
 class Desk:
     """A folder of documents, with a home and a config of its own."""
 
-    def __init__(self, root, stack):
+    def __init__(self, root, stack, monkeypatch):
         self.root, self.docs, self.home, self.config = (
             root,
             root / "docs",
@@ -73,6 +73,8 @@ class Desk:
         self.docs.mkdir(parents=True)
         self.config.write_text("")
         self._stack = stack
+        monkeypatch.setenv("FINDWELL_HOME", str(self.home))
+        monkeypatch.setenv("FINDWELL_CONFIG", str(self.config))
 
     def write(self, files, folder=None):
         for name, content in files.items():
@@ -120,10 +122,7 @@ class Desk:
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     with ExitStack() as stack:
-        desk = Desk(tmp_path.resolve(), stack)
-        monkeypatch.setenv("FINDWELL_HOME", str(desk.home))
-        monkeypatch.setenv("FINDWELL_CONFIG", str(desk.config))
-        yield desk
+        yield Desk(tmp_path.resolve(), stack, monkeypatch)
 
 
 def scan(files, paths=None):

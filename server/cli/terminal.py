@@ -63,8 +63,10 @@ def _highlighted(line: str, stems: set[str]) -> Text:
 
 def show_summary(status: Status) -> None:
     print(as_text(Status(status.folders, [], [])))
+    if status.counts:
+        print("Left out, or read only in part:")
     for reason, count in list(status.counts.items())[:_REASONS_SHOWN]:
-        print(f"{count:,} left out: {inert(reason)}")
+        print(f"{count:>7,}  {inert(reason)}")
     if status.skipped:
         print("`findwell status FOLDER` names each skipped file.")
     for line in note_lines(note for note in status.notes if not note.startswith("The list was cut")):

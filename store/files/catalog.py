@@ -139,6 +139,14 @@ class Catalog:
         ((first, last),) = self._rows(sql, file, *span or [part])
         return None if first is None else (first, last)
 
+    def keys_near(self, places: Iterable[tuple[int, int, int]]) -> list[int]:
+        """Of the passages around each of these, given by file, ordinal and reach."""
+        sql = """SELECT DISTINCT passages.key FROM json_each(?) CROSS JOIN passages
+            ON file = json_extract(value, '$[0]')
+            AND ordinal BETWEEN json_extract(value, '$[1]') - json_extract(value, '$[2]')
+            AND json_extract(value, '$[1]') + json_extract(value, '$[2]')"""
+        return [key for (key,) in self._rows(sql, json.dumps([*places]))]
+
     def first_passages(self, file: int) -> dict[int, int]:
         """By part, the id of its first passage."""
         rows = self._rows("SELECT part, id, min(ordinal) FROM passages WHERE file = ? GROUP BY part", file)

@@ -116,6 +116,7 @@ class _Commit:
         sql = "SELECT mark, id, rowid FROM all_passages WHERE file = ? AND removed IS NULL"
         old = {mark: (own, row) for mark, own, row in self._database.execute(sql, (record.id,))}
         new: list[tuple[Passage, int]] = []
+        firsts = set({passage.source.id: passage.id for passage in reversed(passages)}.values())
         for passage in passages:
             source = passage.source
             where = (
@@ -125,13 +126,14 @@ class _Commit:
                 source.date,
                 source.document.member,
                 record.folders,
+                passage.id in firsts,
             )
             if not old.pop(mark := digest(repr((where, chunk_row(passage.chunk)))), None):
                 new.append((passage, mark))
         sql = "UPDATE all_passages SET removed = ? WHERE rowid = ?"
         self._database.executemany(sql, [(self.number, row) for _, row in old.values()])
         self._keywords.drop("id", [own for own, _ in old.values()])
-        self._keywords.add(record, [passage for passage, _ in new])
+        self._keywords.add(record, [passage for passage, _ in new], firsts)
         self._insert(
             "passages",
             [

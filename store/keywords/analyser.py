@@ -14,7 +14,7 @@ import Stemmer
 
 from ...text import UNSPACED
 
-VERSION = 1  # raise it when any text's tokens change: keyword indexes are then rebuilt
+VERSION = 2  # raise it when any text's tokens change: keyword indexes are then rebuilt
 COMPOUND_LETTERS = 7  # a shorter word is not looked into for a second one
 _LONGEST_TOKEN = 128  # a SHA-512 in hex
 

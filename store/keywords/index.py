@@ -5,13 +5,14 @@ import os
 import shutil
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, cast
 
 from tantivy import (
     DocAddress,
+    FieldType,
     Occur,
     Query,
 )
@@ -40,6 +41,8 @@ class Match(NamedTuple):
     page: int = 0
     day: int = 0  # its document's date, as `date.toordinal` counts
     quoted: int = 0
+    size: int = 1000  # bytes of text, less its headings
+    is_table: int = 0  # of figures
 
 
 @contextmanager
@@ -85,12 +88,38 @@ class Keywords:
     def idf(self, count: int) -> float:
         return math.log(1 + (max(self._stored - count, 0) + 0.5) / (count + 0.5))
 
-    def prefixed(self, prefix: str) -> list[tuple[str, int]]:
-        return self._searcher.terms_with_prefix("forms", prefix, limit=48)
+    def prefixed(self, prefix: str, field: str = "forms", most: int = 48) -> list[tuple[str, int]]:
+        """The commonest tokens that start so, with their counts."""
+        return self._searcher.terms_with_prefix(field, prefix, limit=most)
+
+    @cached_property
+    def documents(self) -> int:
+        """About how many have text."""
+        first = Query.range_query(schema(), "ordinal", FieldType.Integer, 0, 0)
+        return cast(Any, self._searcher.search(first, 1)).count
+
+    def best_named(self, weights: Mapping[str, float], within: Scope, wanted: int) -> list[int]:
+        """The sources whose names hold the greatest weight of these stems."""
+        clauses = [
+            (Occur.Should, Query.const_score_query(term("names", stem), weight))
+            for stem, weight in weights.items()
+        ]
+        query = Query.boolean_query([(Occur.Must, Query.boolean_query(clauses)), *_unscored([within])])
+        return self._numbers("source", [address for _, address in self._search(query, wanted)])
+
+    def dated(self, spans: Iterable[tuple[int, int]], terms: Terms, within: Scope, wanted: int) -> list[int]:
+        """The keys of the passages whose day is in any of the spans, those that match the terms first."""
+        ranges = [
+            (Occur.Should, Query.range_query(schema(), "day", FieldType.Integer, *span)) for span in spans
+        ]
+        query = Query.boolean_query(
+            _unscored([Query.boolean_query(ranges), within]) + _token_clauses(terms.tokens)
+        )
+        return self._numbers("key", [address for _, address in self._search(query, wanted)])
 
     def best(self, terms: Terms, within: Scope, wanted: int) -> list[int]:
         """The keys of the best `wanted` distinct passages, by single terms and sought phrases."""
-        sought = _phrase_clauses(terms, terms.sought)
+        sought = _phrase_clauses(terms, terms.sought) + _constant_clauses(terms)
         if len(self) > _LARGE:
             # The commonest words take most of the time and decide next to nothing. `score` still counts them.
             telling = {
@@ -117,7 +146,7 @@ class Keywords:
     def score(self, terms: Terms, within: Scope, keys: Sequence[int]) -> list[Match]:
         """Every passage that has one of the keys, with its score by all terms and phrases."""
         clauses = _token_clauses(terms.tokens) + _phrase_clauses(terms, terms.phrases)
-        clauses += self._presence_clauses(terms)
+        clauses += self._presence_clauses(terms) + _constant_clauses(terms)
         if len(self) > _LARGE:
             # tantivy scores a union in blocks of thousands of passages, but skips ahead in an intersection.
             anything = _unscored([Query.all_query()])
@@ -158,6 +187,15 @@ def _token_clauses(tokens: Mapping[tuple[str, str], float]) -> list[tuple[Occur,
         (Occur.Should, Query.boost_query(Query.term_query(schema(), field, token, "freq"), weight))
         for (field, token), weight in tokens.items()
         if weight
+    ]
+
+
+def _constant_clauses(terms: Terms) -> list[tuple[Occur, Query]]:
+    queries = [(term(*token), weight) for token, weight in terms.constants.items()]
+    queries += [(Query.regex_query(schema(), *pattern), weight) for pattern, weight in terms.patterns.items()]
+    return [
+        (Occur.Should, Query.const_score_query(query, weight * (1 + terms.presence)))
+        for query, weight in queries
     ]
 
 

@@ -15,6 +15,9 @@ class Terms:
     phrases: dict[tuple[str, ...], float] = field(default_factory=lambda: defaultdict(float))  # of stems
     # The phrases that bring in passages. The others only add to the score of those found.
     sought: list[tuple[str, ...]] = field(default_factory=list[tuple[str, ...]])
+    # What a passage earns by holding a token, or a token that fits an expression, however long it is.
+    constants: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
+    patterns: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
     shares: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # of the query, by stem
 
     def seek(self, phrase: str, weight: float) -> None:
@@ -23,11 +26,8 @@ class Terms:
             self.sought.append(stems)
 
     def add(self, other: "Terms", weight: float) -> "Terms":
-        for token, own in other.tokens.items():
-            self.tokens[token] += own * weight
-        for phrase, own in other.phrases.items():
-            self.phrases[phrase] += own * weight
-        for stem, own in other.shares.items():
-            self.shares[stem] += own * weight
+        for name in ("tokens", "phrases", "constants", "patterns", "shares"):
+            for key, own in getattr(other, name).items():
+                getattr(self, name)[key] += own * weight
         self.sought += other.sought
         return self

@@ -1,6 +1,7 @@
 """The keyword index's schema, and writing to it."""
 
-from collections.abc import Generator, Iterable, Sequence
+import re
+from collections.abc import Collection, Generator, Iterable, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import cache
@@ -8,13 +9,18 @@ from pathlib import Path
 
 from tantivy import Document, Index, IndexWriter, Occur, Query, Schema, SchemaBuilder
 
+from ...ingest.chunking.chunk import Chunk
+from ...ingest.code import defined_names, is_code
 from ..damage import Damaged, reporting_damage
 from ..disk import read_json
 from ..records import FileRecord, Passage, digest, embedded_text
 from .analyser import analyse
+from .names import names_of
+from .spellings import spelling_tokens
 
 ERRORS = (ValueError, OSError)  # all that tantivy raises
 _FEW_VALUES = 400
+_ROW_OF_FIGURES = re.compile(r"\| \W{0,3}\d.*")
 
 
 @cache
@@ -22,10 +28,13 @@ def schema() -> Schema:
     builder = SchemaBuilder()
     builder.add_text_field("stems", tokenizer_name="whitespace")
     builder.add_text_field("forms", tokenizer_name="whitespace", index_option="freq")
+    # `names` is filled in a document's first passage alone, so that it counts documents.
+    for name in ("spellings", "names", "symbols"):
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
     for name in ("id", "key", "file", "source"):
         builder.add_integer_field(name, indexed=True, fast=True)
     builder.add_integer_field("folder", indexed=True)
-    for name in ("ordinal", "page", "day", "quoted"):
+    for name in ("ordinal", "page", "day", "quoted", "size", "is_table"):
         builder.add_integer_field(name, fast=True)
     return builder.build()
 
@@ -63,6 +72,16 @@ def any_of(field: str, values: Sequence[int]) -> Query:
     return Query.boolean_query([(Occur.Should, term(field, value)) for value in values])
 
 
+def symbol_token(name: str) -> str:
+    return name.replace("_", "").casefold()
+
+
+def _body_size(chunk: Chunk) -> int:
+    """Its bytes of text, less those of its headings."""
+    headings = sum(len(heading.title.encode()) + 4 for heading in chunk.headings)
+    return max(len(chunk.text.encode()) - headings, 0)
+
+
 class KeywordWriter:
     def __init__(self, writer: IndexWriter) -> None:
         self._writer = writer
@@ -71,19 +90,28 @@ class KeywordWriter:
         if values:
             self._writer.delete_documents_by_query(any_of(field, values))
 
-    def add(self, record: FileRecord, passages: Iterable[Passage]) -> None:
+    def add(self, record: FileRecord, passages: Iterable[Passage], firsts: Collection[int]) -> None:
+        """`firsts` holds the id of each source's first passage."""
         folders, name = [digest(folder) for folder in record.folders], record.name
         for passage in passages:
             chunk, source = passage.chunk, passage.source
             text = embedded_text(passage.title, chunk)
-            stems, forms = analyse(f"{name} {source.document.member}\n{text}\n{chunk.aliases}")
+            text = f"{name} {source.document.member}\n{text}\n{chunk.aliases}"
+            stems, forms = analyse(text)
             document = Document()
             document.add_text("stems", stems)
             document.add_text("forms", forms)
+            document.add_text("spellings", " ".join(spelling_tokens(text)))
+            if passage.id in firsts:
+                names = names_of(source, max(record.folders, key=len))
+                document.add_text("names", " ".join(names.own | names.folders | names.title))
+            if is_code(source.document.member or record.path):
+                document.add_text("symbols", " ".join(map(symbol_token, defined_names(chunk.text))))
             numbers = {
                 "id": passage.id, "key": passage.key, "file": source.file, "source": source.id,
                 "ordinal": passage.ordinal, "page": chunk.page or 0, "quoted": int(chunk.quoted),
-                "day": date.fromisoformat(source.date).toordinal(),
+                "day": date.fromisoformat(source.date).toordinal(), "size": _body_size(chunk),
+                "is_table": int(len(_ROW_OF_FIGURES.findall(chunk.text)) >= 3),
             }  # fmt: skip
             for field, number in numbers.items():
                 document.add_integer(field, number)

@@ -35,7 +35,7 @@ class Changes:
 
 def compare(index: Index, folder: str, facts: Folder, starts: Sequence[str]) -> Changes | None:
     """Look at and below each of the `starts`. None if the folder cannot be reached."""
-    absent = absences(folder, facts)
+    absent = absences(folder, facts, "indexing")
     # A mount point is looked into even so, as its files may have moved onto the disk below it.
     may_look = folder not in absent or (absent[folder] is Absence.OFFLINE and folder in facts.mounts)
     if not may_look or Absence.HUNG in absent.values():
@@ -47,7 +47,7 @@ def compare(index: Index, folder: str, facts: Folder, starts: Sequence[str]) -> 
         changes.known.update((entry.path, entry) for entry in entries)
     if not _walk_all(changes, folder, str(index.home.path), starts):
         return None
-    absent |= absences(folder, facts)  # a drive may have gone during the walk
+    absent |= absences(folder, facts, "indexing")  # a drive may have gone during the walk
     if folder in absent and folder not in facts.mounts:
         return None
     offline = [place for place in absent if _is_still_away(place, changes, is_whole=folder in starts)]
@@ -88,7 +88,7 @@ def _walk_all(changes: Changes, folder: str, home: str, starts: Sequence[str]) -
         while not wait([walking], 0.05).done:
             check_stopped()
             if time.monotonic() > last_step + _HUNG_SECONDS:
-                mark_hung(folder, walking)
+                mark_hung(folder, walking, last_step)
                 return False
     finally:
         is_given_up = True

@@ -113,8 +113,9 @@ class Matrix:
                 if len(rows) >= wanted
                 else None
             )
-        if rows is None:
-            rows = np.flatnonzero(allowed)
+        return self.nearest_among(vector, np.flatnonzero(allowed) if rows is None else rows, wanted)
+
+    def nearest_among(self, vector: Vectors, rows: Rows, wanted: int) -> Keys:
         cosines = self._cosines(vector, rows)
         best = np.argpartition(-cosines, wanted)[:wanted] if len(rows) > wanted else np.arange(len(rows))
         return self.keys[rows[best[np.argsort(-cosines[best])]]]

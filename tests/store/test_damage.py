@@ -2,10 +2,11 @@
 
 import os
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from conftest import assert_whole, by_keyword, passages
+from conftest import Desk, assert_whole, by_keyword, passages
 
 from findwell import Findwell
 from findwell.server.cli.doctor import _Doctor
@@ -20,20 +21,27 @@ HARMS = {
 }
 
 
-@pytest.fixture
-def pristine(desk):
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
     """A home of several commits, whose folder is then away, so that nothing can be read again."""
-    desk.write(FILES).run("index", desk.docs)
-    desk.write({"0.md": "Note 0 is edited."}).run("index")
-    expected = passages(Findwell())
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        desk = Desk(tmp_path_factory.mktemp("damage").resolve(), stack, patch)
+        desk.write(FILES).run("index", desk.docs)
+        desk.write({"0.md": "Note 0 is edited."}).run("index")
     desk.docs.rename(desk.root / "away")
-    shutil.copytree(desk.home, desk.root / "pristine")
-    return expected
+    return desk
+
+
+@pytest.fixture
+def pristine(desk, made):
+    """Copies that home to the desk, and gives its passages."""
+    shutil.copytree(made.home, desk.home)
+    return passages(Findwell(home=shutil.copytree(made.home, desk.root / "untouched")))
 
 
 @pytest.mark.parametrize("harm", HARMS)
-def test_each_file_of_a_home_in_turn(desk, pristine, embedded, harm):
-    source = desk.root / "pristine"
+def test_each_file_of_a_home_in_turn(desk, made, pristine, embedded, harm):
+    source = made.home
     files = [
         file.relative_to(source)
         for file in sorted(source.rglob("*"))
@@ -58,17 +66,21 @@ def test_a_lost_table_is_restored_and_doctor_tells_of_it(desk, pristine, embedde
     assert_whole(Findwell())
 
 
-def test_with_both_copies_harmed_the_last_good_version_serves(desk, pristine):
+def test_with_both_copies_harmed_the_last_good_version_serves(desk, made, pristine):
     min(desk.home.glob("files.lance/_versions/*.manifest")).write_bytes(b"")
     shutil.rmtree(desk.home / "derived")
     assert by_keyword(Findwell(), "subject0") == ["0.md"]
-    (desk.root / "away").rename(desk.docs)
-    assert passages(desk.indexed()) == pristine
+    shutil.copytree(made.root / "away", made.docs)
+    try:
+        (core := Findwell()).index()
+        assert passages(core) == pristine
+    finally:
+        shutil.rmtree(made.docs)
 
 
-def test_remove_works_on_a_damaged_table(desk, pristine):
+def test_remove_works_on_a_damaged_table(desk, made, pristine):
     min(desk.home.glob("files.lance/_versions/*.manifest")).write_bytes(b"")
-    Findwell().remove(desk.docs)
+    Findwell().remove(made.docs)
     assert Findwell().status().folders == []
 
 

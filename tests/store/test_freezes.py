@@ -62,7 +62,7 @@ def test_a_stalled_scan_of_another_process_is_passed_over(desk, monkeypatch):
 
 
 def test_a_hung_mount_holds_up_neither_searches_nor_other_folders(desk, monkeypatch, release):
-    monkeypatch.setattr(folders, "_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(folders, "_PATIENCE_SECONDS", {"query": 1, "indexing": 1})
     share = desk.root / "a-share"
     core = desk.write({"far.md": "alpha far"}, share).scanned({"near.md": "alpha near"}, share, desk.docs)
     on_disk_access(monkeypatch, lambda path: path.startswith(str(share)) and release.wait())
@@ -178,7 +178,9 @@ def test_a_line_added_to_a_log_indexes_only_its_end(desk, monkeypatch):
     log = "".join(f"12:00:{number} request {number} served\n" for number in range(20_000))
     core, added, real = desk.scanned({"app.log": log}), [], KeywordWriter.add
     monkeypatch.setattr(
-        KeywordWriter, "add", lambda own, record, new: added.extend(new) or real(own, record, new)
+        KeywordWriter,
+        "add",
+        lambda own, record, new, firsts: added.extend(new) or real(own, record, new, firsts),
     )
     scan(desk.write({"app.log": log + "zebra\n"}).open())
     assert 1 <= len(added) <= 3 and core.grep("zebra").matches[0].line == 20_001

@@ -33,14 +33,18 @@ def answer(
 
 
 def _ranking_notes(ranking: Ranking) -> list[str]:
-    names = ", ".join(f'"{name[:80]}"' for name in ranking.missing[:_NOTED_NAMES])
+    names = ", ".join(f'"{name[:80]}"' for name in ranking.doubt.missing[:_NOTED_NAMES])
     sources = (hit.copies[0].source for hit in ranking.hits)
     flawed = {
         f"{each.document.member or printable(PurePath(each.path).name)}: {each.document.note}.": None
         for each in sources
         if each.document.note
     }
-    return [f"Nowhere in the folders: {names}."] * bool(names) + [*flawed][:_NOTED_FILES]
+    typos = [
+        f'"{typed}" is nowhere in the folders; searched for "{meant}".'
+        for typed, meant in ranking.doubt.corrections.items()
+    ]
+    return typos + [f"Nowhere in the folders: {names}."] * bool(names) + [*flawed][:_NOTED_FILES]
 
 
 def _explanation(request: Request, ranking: Ranking) -> dict[str, Any]:

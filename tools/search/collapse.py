@@ -10,7 +10,6 @@ from .hit import Hit, best_first
 
 MOST_COPIES = 10  # that a hit names
 _DISTINCTIVE = 120  # characters; a shorter text under other headings is another statement
-_AS_GOOD = 0.8  # of the best copy's keyword score: copies differ by the length of their files' names
 
 
 def collapse(hits: Sequence[Hit], catalog: Catalog, freshness: Freshness, places: int) -> list[Hit]:
@@ -29,9 +28,8 @@ def collapse(hits: Sequence[Hit], catalog: Catalog, freshness: Freshness, places
 
 
 def _newest_first(group: list[Hit]) -> list[Hit]:
-    """A copy that is clearly ahead, as by its file's name, still leads."""
-    floor = _AS_GOOD * group[0].keyword
-    return sorted(group, key=lambda hit: (hit.keyword < floor, -hit.match.day))
+    """Unless the query names one of the copies."""
+    return sorted(group, key=lambda hit: (-hit.named, -hit.match.day))
 
 
 def _loaded(groups: list[list[Hit]], catalog: Catalog, freshness: Freshness) -> list[Hit]:
@@ -45,11 +43,10 @@ def _loaded(groups: list[list[Hit]], catalog: Catalog, freshness: Freshness) -> 
         if not present:
             loaded += _loaded([group[2 * wanted :]], catalog, freshness) if len(group) > 2 * wanted else ()
             continue
-        floor = _AS_GOOD * max(hit.keyword for hit, _ in present)
         present.sort(
             key=lambda each: (
                 states[each[1].path] is OnDisk.CHANGED,
-                each[0].keyword < floor,
+                -each[0].named,
                 -each[0].match.day,
                 len(each[1].path),
                 each[1].path,

@@ -38,16 +38,24 @@ def ranks(hits: Sequence[Hit], score: Callable[[Hit], float | None]) -> dict[int
     return {key: rank for rank, key in enumerate(dict.fromkeys(key for _, key in scored), 1)}
 
 
-def diversified(hits: Sequence[Hit]) -> list[Hit]:
-    """Mark down a file's second and later passages, so that they must beat other files clearly."""
-    places: dict[int, dict[int, int]] = defaultdict(dict)  # file -> key -> how many came before it
+def diversified(hits: Sequence[Hit], crowding: float = _CROWDING) -> list[Hit]:
+    """A page takes one place. A file with no pages has its second and later passages marked down."""
+    places: dict[int, dict[int, int]] = defaultdict(dict)  # source -> key -> how many came before it
 
     def marked_down(hit: Hit) -> Hit:
-        own = places[hit.match.file]
+        own = places[hit.match.source]
         before = min(own.setdefault(hit.match.key, len(own)), _MOST_CROWDING)
-        return hit._replace(score=hit.score - _CROWDING * before) if before else hit
+        return hit._replace(score=hit.score - crowding * before) if before else hit
 
-    return best_first([marked_down(hit) for hit in hits])
+    pages: dict[tuple[int, int], int] = {}  # by source and page, the key of its best passage
+
+    def is_first_of_page(hit: Hit) -> bool:
+        return (
+            not hit.match.page
+            or pages.setdefault((hit.match.source, hit.match.page), hit.match.key) == hit.match.key
+        )
+
+    return best_first([hit if hit.match.page else marked_down(hit) for hit in hits if is_first_of_page(hit)])
 
 
 def _with_guessed_semantics(hits: Sequence[Hit]) -> Sequence[Hit]:

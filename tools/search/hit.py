@@ -31,6 +31,7 @@ class Hit(NamedTuple):
     semantic: float | None = None  # 0 at the cosine of unrelated texts, 1 at identity; None with no vector
     vector: Vectors | None = None
     fused: float = 0.0  # the weighted sum of `keyword` and `semantic`
+    named: float = 0.0  # what its document's name and date add to that
     logit: float | None = None  # the cross-encoder's, if it read this hit
     score: float = 0.0  # what hits are ordered by: `fused`, with what each later stage has added to it
     confidence: float = 0.0  # from 0 to 1; the tools show this as the hit's score

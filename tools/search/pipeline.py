@@ -1,20 +1,22 @@
 """A whole search, as the composition of its stages. The tools and the evaluation both run this."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from ...models.protocols import Reranker
 from ..freshness import Freshness
 from .calibrate import calibrated
+from .code import CROWDING, as_code, is_about_code
 from .collapse import collapse
-from .doubt import missing_names
+from .context import by_shape, in_context, surroundings
+from .doubt import Doubt, doubt_of
 from .feedback import with_feedback
+from .file_evidence import FileEvidence
 from .fuse import diversified, fuse
-from .hit import Hit, Request
+from .hit import Hit, Request, best_first
 from .quotations import below_originals
 from .rerank import rerank
-from .retrieve import Retriever
+from .retrieve import Probe, Retriever
 
 _NEWEST_PLACES = 30  # hits among which the newest is looked for
 _AS_GOOD = 0.25  # of the best score
@@ -25,35 +27,70 @@ class Ranking:
     hits: list[Hit]  # loaded, and with their confidence
     candidates: list[Hit]  # everything that the retrievers found, in fused order
     milliseconds: dict[str, float]  # by stage
-    missing: Sequence[str] = ()  # the query's names and codes that occur nowhere
+    doubt: Doubt = field(default_factory=Doubt)
 
 
 def rank(request: Request, retriever: Retriever, reranker: Reranker | None, freshness: Freshness) -> Ranking:
     settings, marks = request.settings, {"": time.perf_counter()}
     snapshot = retriever.snapshot
     alpha = settings.alpha if retriever.embedder else 0.0
-    terms, found = retriever.retrieve(request)
+    doubt = doubt_of(request.query, snapshot)
+    request = replace(request, query=doubt.corrected(request.query))
+    probe, found = retriever.retrieve(request)
     marks["retrieve"] = time.perf_counter()
-    candidates = fuse(found, settings.fusion, alpha)
-    if 0 < alpha < 1:
-        candidates = with_feedback(candidates)
-    candidates = below_originals(diversified(candidates), snapshot.catalog)
+    candidates = _ordered(found, probe, retriever, request, alpha)
     marks["fuse"] = time.perf_counter()
     places = max(request.limit, settings.rerank_depth if reranker else 0, _NEWEST_PLACES * request.newest)
     hits = collapse(candidates, snapshot.catalog, freshness, places)
     marks["load"] = time.perf_counter()
     if reranker:
-        hits = rerank(hits, request.query, terms.shares, reranker, settings.rerank_depth)
+        hits = rerank(hits, request.query, probe.terms.shares, reranker, settings.rerank_depth)
         marks["rerank"] = time.perf_counter()
-    missing, is_doubtful = missing_names(request.query, snapshot)
-    hits = calibrated(hits, is_doubtful=is_doubtful)
+    hits = calibrated(hits, is_doubtful=doubt.is_grave)
     hits = (_latest_leading(hits) if request.newest else hits)[: request.limit]
     times = list(marks.values())
     spent = {
         stage: round(1000 * (marks[stage] - began), 2)
         for stage, began in zip(list(marks)[1:], times, strict=False)
     }
-    return Ranking(hits, candidates, spent, missing)
+    return Ranking(hits, candidates, spent, doubt)
+
+
+def _ordered(
+    found: list[Hit], probe: Probe, retriever: Retriever, request: Request, alpha: float
+) -> list[Hit]:
+    """Fusion, and then all the evidence that needs no text."""
+    snapshot, fusion = retriever.snapshot, request.settings.fusion
+    sources = snapshot.catalog.sources_by_id({hit.match.source for hit in found})
+    hits = fuse(found, fusion, alpha)
+    is_code = is_about_code(hits, sources)
+    hits = _named(hits, probe.evidence, is_code, alpha)
+    if is_code and alpha < 1:
+        hits = as_code(hits, sources, snapshot.folders, request.query, alpha)
+    elif 0 < alpha < 1:
+        known = {hit.match.key for hit in found}
+        if near := set(snapshot.catalog.keys_near(surroundings(hits, sources))) - known:
+            more = retriever.score(probe, near)
+            sources |= snapshot.catalog.sources_by_id({hit.match.source for hit in more} - sources.keys())
+            hits = _named(fuse(found + more, fusion, alpha), probe.evidence, is_code, alpha)
+        hits = with_feedback(in_context(hits, sources))
+    hits = by_shape(hits, sources, request.query)
+    return below_originals(diversified(hits, CROWDING) if is_code else diversified(hits), snapshot.catalog)
+
+
+def _named(hits: list[Hit], evidence: FileEvidence, is_code: bool, alpha: float) -> list[Hit]:
+    gains = (
+        [evidence.of(hit.match, is_code=is_code) for hit in hits] if evidence.named or evidence.days else []
+    )
+    scale = max(2 * (1 - alpha), 1)  # keywords alone have twice the weight that they have in a fusion
+    if not any(gains):
+        return hits
+    return best_first(
+        [
+            hit._replace(named=gain, score=hit.score + scale * gain)
+            for hit, gain in zip(hits, gains, strict=True)
+        ]
+    )
 
 
 def _latest_leading(hits: list[Hit]) -> list[Hit]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from ...store.keywords.analyser import Token, tokens
 from ...store.keywords.index import Keywords
 from ...store.keywords.terms import Terms
+from .other_spellings import add_other_spellings, add_word_spellings
 from .word_forms import compound_parts, relatives
 
 # Weights, beside 1 for a word's stem or a single character.
@@ -65,6 +66,15 @@ def query_terms(query: str, vocabulary: Keywords) -> Terms:
             expansions -= 1
             count = _add_relatives(terms, token, count, vocabulary)
         terms.shares[token.stem] += weight * vocabulary.idf(count)
+        if token.kind == "word" and token.form and weight == 1:
+            add_word_spellings(
+                terms,
+                token,
+                vocabulary,
+                terms.shares[token.stem],
+                in_compounds=not english and len(words) <= _MOST_EXPANDED,
+            )
+    add_other_spellings(terms, query, vocabulary)
     _add_phrases(terms, query, found)
     total = sum(terms.shares.values())
     return Terms(_PRESENCE).add(terms, 1 / total) if total else terms

@@ -8,14 +8,18 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ...ingest.code import is_code
 from ...models.protocols import Reranker
 from ...store.keywords.analyser import analyse
 from ...store.records import embedded_text
 from ...text import BYTES_PER_TOKEN, LATIN_SENTENCE_END, OTHER_SENTENCE_END
+from .calibrate import confidence
 from .hit import Hit, best_first
 
 _MARGIN = 0.1  # a hit further below the best is not read
 _WEIGHT = 0.018  # of a logit, in fused score
+_WEIGHT_IN_CODE = 0.008  # the cross-encoder has learnt on prose
+_SURE = 0.7
 _WINDOW_TOKENS = 80
 # Below this keyword score, as between languages, the query's words cannot point to the right sentences.
 _BLIND = 0.2
@@ -34,14 +38,16 @@ def rerank(
 ) -> list[Hit]:
     """`shares` gives each stem's part in the query. Reranked hits stay above the rest."""
     close = [hit for hit in hits[:depth] if hit.score >= hits[0].score - _MARGIN and not hit.is_echo]
-    if not close:
+    # With no rival, the cross-encoder could only change whether the hit is weak.
+    if not close or (len(close) == 1 and confidence(close[0]) >= _SURE):
         return list(hits)
     scores = reranker.score(query, [_window(hit, shares) for hit in close])
     logits, lowest = dict(zip((hit.match.id for hit in close), scores, strict=True)), min(scores)
+    weight = _WEIGHT_IN_CODE if is_code(close[0].copies[0].path) else _WEIGHT
     return best_first(
         [
             hit._replace(
-                logit=logits.get(hit.match.id), score=hit.score + _WEIGHT * logits.get(hit.match.id, lowest)
+                logit=logits.get(hit.match.id), score=hit.score + weight * logits.get(hit.match.id, lowest)
             )
             for hit in hits
         ]

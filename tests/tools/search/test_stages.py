@@ -21,7 +21,9 @@ def hit(key, keyword=0.0, semantic=None, *, file=None, text="", **more):
     passage = Passage(
         key, key, 0, Chunk(text), FileRecord(f"/{key}.md", ("/",), (0, 0, 0), "").sources()[0, ""]
     )
-    return Hit(Match(key, file or key, key, keyword), keyword, semantic, copies=(passage,), **more)
+    return Hit(
+        Match(key, file or key, key, keyword, file or key), keyword, semantic, copies=(passage,), **more
+    )
 
 
 def keys(hits):

@@ -1,0 +1,116 @@
+"""The file as evidence: a query that names a document, its folder or its date is about that document."""
+
+import math
+import re
+from calendar import monthrange
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...ingest.dates import dates_in, months_in
+from ...store.folders import innermost
+from ...store.keywords.analyser import tokens
+from ...store.keywords.index import Keywords, Match, Scope
+from ...store.keywords.names import name_stems, names_of
+from ...store.snapshot import Snapshot
+from .query_terms import is_function_word
+
+# What a passage gains, in fused score.
+_NAME = 0.17  # if the query holds all of its file's name
+_WHOLE_QUERY = 0.4  # more, if that name or the title is all that the query says
+_PROPER_NAME = 0.2  # for each name or number of the query that is in this file's path and in no other
+_FOLDER = 0.05  # for any other word that names its folder alone
+_DATE = 0.15
+
+_MOST_PROPER = 2.0
+_NAMED = 24  # documents whose names are weighed
+_SEARCHED_AGAIN = 4
+_CLEARLY_NAMED = 0.75  # of the best name's gain
+_LEAST_NAMED = 0.12
+_JOINED = 3  # words: "Best Buy" for BESTBUY
+_MOST_WORDS = 80
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Gain(NamedTuple):
+    by_name: float = 0.0
+    by_proper_names: float = 0.0  # not for code, where capitals mark symbols
+
+
+@dataclass(frozen=True, slots=True)
+class FileEvidence:
+    named: Mapping[int, Gain] = field(default_factory=dict[int, Gain])  # by source
+    days: tuple[tuple[int, int], ...] = ()  # the spans that the query names, as `date.toordinal` counts
+
+    def of(self, match: Match, *, is_code: bool) -> float:
+        gain = self.named.get(match.source, Gain())
+        is_dated = any(first <= match.day <= last for first, last in self.days)
+        return gain.by_name + gain.by_proper_names * (not is_code) + _DATE * is_dated
+
+    def best_named(self) -> list[int]:
+        """Sources that deserve a search of their own, as their passages may lose to those of their like."""
+        gains = {source: sum(gain) for source, gain in self.named.items()}
+        floor = max(_CLEARLY_NAMED * max(gains.values(), default=0), _LEAST_NAMED)
+        return sorted(
+            (source for source in gains if gains[source] >= floor), key=lambda source: -gains[source]
+        )[:_SEARCHED_AGAIN]
+
+
+def file_evidence(query: str, snapshot: Snapshot, within: Scope) -> FileEvidence:
+    days = [(day.toordinal(), day.toordinal()) for meanings in dates_in(query) for day in meanings]
+    months = [
+        (day.toordinal(), day.toordinal() + monthrange(day.year, day.month)[1] - 1)
+        for day in months_in(query)
+    ]
+    return FileEvidence(_named(query, snapshot, within), tuple(days or months))
+
+
+def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
+    keywords = snapshot.keywords
+    documents = max(keywords.documents, 2)
+
+    def rarity(stem: str) -> float:
+        """1 for the word of a single name, and near 0 for that of all."""
+        return max(1 - math.log(max(keywords.count("names", stem), 1)) / math.log(documents), 0.02)
+
+    def weight(stems: Iterable[str]) -> float:
+        return sum(map(rarity, stems))
+
+    words = _WORD.findall(query)[:_MOST_WORDS]
+    telling = {stem for word in words if not is_function_word(word) for stem in name_stems(word)}
+    proper = _proper_names(words, keywords)
+    asked = telling | proper
+    if not (weights := {stem: rarity(stem) for stem in asked if keywords.count("names", stem)}):
+        return {}
+    named: dict[int, Gain] = {}
+    for id, source in snapshot.catalog.sources_by_id(keywords.best_named(weights, within, _NAMED)).items():
+        own, folders, title = names_of(source, innermost(source.path, snapshot.folders))
+        share = weight(own & asked) / weight(own) if own else 0.0
+        is_whole = telling in (own, {stem for stem in title if not is_function_word(stem)})
+        named[id] = Gain(
+            _NAME * share**2 + _WHOLE_QUERY * is_whole + _FOLDER * weight((folders - own) & asked),
+            _PROPER_NAME * min(weight((own | folders) & proper), _MOST_PROPER),
+        )
+    return named
+
+
+def _proper_names(words: list[str], keywords: Keywords) -> set[str]:
+    """The stems of the words with a capital or a digit, also as a file's name may join or extend them."""
+    marked = [
+        word for word in words if not (word.isalpha() and word == word.lower()) and not is_function_word(word)
+    ]
+    stems = {stem for word in marked for stem in name_stems(word)}
+    for size in range(2, _JOINED + 1):
+        joined = ("".join(words[start : start + size]).lower() for start in range(len(words) - size + 1))
+        stems.update(
+            stem for word in joined if word.isascii() and word.isalpha() for stem in name_stems(word)
+        )
+    for word in marked:  # MGM for MGMRESORTS
+        if (
+            len(word) >= 3
+            and word.isalpha()
+            and word != words[0]
+            and not keywords.count("names", next(tokens(word)).stem)
+        ):
+            stems.update(name for name, _ in keywords.prefixed(word.casefold(), "names", 2))
+    return stems
