@@ -24,7 +24,7 @@ _hung: dict[str, tuple[Future[Any], float]] = {}  # by place, a call that is lat
 class Folder:
     """As its last whole scan saw it."""
 
-    device: int
+    device: int  # 0 before the first scan
     ignored: int = 0
     unreadable: dict[str, str] = field(default_factory=dict[str, str])  # directory -> why
     rules: dict[str, int] = field(default_factory=dict[str, int])  # `ignored`, by the rule's name
@@ -99,7 +99,7 @@ def _absence(place: str, folder: Folder) -> Absence | None:
             if place in folder.mounts:
                 is_there = os.path.ismount(place) or place in mount_points()
             else:  # an empty directory on another device is the mount point of an unplugged drive
-                is_there = os.stat(place).st_dev == folder.device or next(entries, None)  # noqa: PTH116
+                is_there = folder.device in (0, os.stat(place).st_dev) or next(entries, None)  # noqa: PTH116
     except PermissionError:
         return Absence.DENIED
     except OSError:

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from findwell.ingest.chunking.chunk import Chunk
 from findwell.ingest.chunking.chunker import chunk_document
-from findwell.ingest.document import Document
+from findwell.ingest.document import Document, Skipped
 from findwell.ingest.readers.read_file import read_file
 from findwell.ingest.settings import ChunkSettings
 
@@ -39,6 +39,20 @@ def chunks_of(folder: Path, name: str, content: str | bytes, tokens: int = 256) 
     document = read(folder, name, content)
     assert isinstance(document, Document), document
     return chunk_document(document, ChunkSettings(tokens))
+
+
+def assert_damage_is_handled(folder: Path, extension: str, content: str | bytes) -> None:
+    dice = random.Random(0)
+    for _ in range(12):
+        data = bytearray(content.encode() if isinstance(content, str) else content)
+        at = dice.randrange(len(data))
+        data[at : at + dice.choice([1, 40, len(data)])] = dice.choice([b"\0", b"\xff\xed\xa0\x80", b"<"])
+        result = read(folder, f"a.{extension}", bytes(data))
+        if isinstance(result, Skipped):
+            assert result.reason.startswith(("is damaged", "is binary", "holds no text")), result
+        else:
+            stored = "".join(f"{c.text}{c.section}{c.place}" for c in chunk_document(result, ChunkSettings()))
+            assert b"\0" not in (result.title + stored).encode()
 
 
 def zipped(parts: Mapping[str, str | bytes]) -> bytes:

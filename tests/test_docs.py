@@ -118,7 +118,7 @@ def test_every_name_is_documented():
 
 def test_every_link_leads_somewhere():
     for page, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)(?!`)", text):
             path = (page.parent / target).resolve() if target else page
             headings = re.findall(r"^#+ (.*)", PAGES.get(path, ""), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

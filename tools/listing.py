@@ -21,6 +21,7 @@ from .view import View
 Order = Literal["newest", "oldest", "name", "largest"]
 
 _MOST_FOLDERS = 100
+_SENDERS = 5
 
 
 def _bytes(source: Source) -> int:
@@ -55,8 +56,20 @@ def list_files(view: View, name: str, order: Order, limit: int, offset: int, fil
     )
     if len(below) > len(folders):
         notes.append(f"`folders` holds the {len(folders)} fullest of {len(below):,}.")
+    notes += _sender_notes(listed) if len(listed) > len(shown) else []
     files = files[: fitting(files, MOST_BYTES - size(folders) - size(notes) - 300)]
     return FileList(len(listed), files, folders, notes + page_notes(offset, len(files), len(listed)))
+
+
+def _sender_notes(listed: list[Source]) -> list[str]:
+    """So that "who wrote most?" needs no paging."""
+    senders = Counter(
+        str(sender)[:80]
+        for each in listed
+        if each.document.fields_json and (sender := each.document.fields.get("from"))
+    )
+    most = "; ".join(f"{sender} {count:,}" for sender, count in senders.most_common(_SENDERS))
+    return [f"From {len(senders):,} senders; the most from: {most}."] if len(senders) > 1 else []
 
 
 def _documents(view: View, name: str, filters: Filters) -> dict[Source, str]:

@@ -101,11 +101,21 @@ def _compact(schema: Json, definitions: Json, *, keep_null: bool) -> Json:
         schema = merged | {key: value for key, value in schema.items() if key != "anyOf"}
         if keep_null:
             schema["type"] = [schema["type"], "null"]
-    dropped = {"title", "$defs", "maxLength", "minLength", "format", "minimum", "minItems"}
-    if schema.get("default") in (False, 0):
+    dropped = {
+        "title",
+        "$defs",
+        "maxLength",
+        "minLength",
+        "format",
+        "minimum",
+        "minItems",
+        "maxItems",
+        "additionalProperties",
+    }
+    if schema.get("default") in (False, 0, *schema.get("enum", ())[:1]):
         dropped.add("default")
     if keep_null:
-        dropped |= {"description", "default", "required", "minItems", "maxItems", "additionalProperties"}
+        dropped |= {"description", "default", "required"}
     compact = {
         key: value for key, value in schema.items() if key not in dropped and value not in (None, "", [])
     }

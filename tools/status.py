@@ -88,10 +88,8 @@ def _folder(view: View, folder: str, start: str, found: _Findings) -> FolderStat
         with suppress(TimeoutError):
             walked, rule, exists = patiently(start, partial(_look, folder, str(view.home), start))
             rules += walked
-            if rule := next(
-                (entry.reason for entry in entries if entry.ignored and entry.path == start), rule
-            ):
-                found.skipped[start], rules = f"ignored: {rule}", rules or Counter([_rule(rule)])
+            if rule := next((each.reason for each in entries if each.ignored and each.path == start), rule):
+                found.skipped[start], rules = f"ignored: {rule}", rules or Counter([_kind(rule)])
             elif not entries and not exists:
                 found.notes.append(f"{printable(start)} does not exist.")
     found.rules += rules

@@ -74,7 +74,8 @@ class View:
                     + (f"the fields are {known}." if known else "none has any.")
                 ]
         given = [f"`{name.replace('paths', 'path')}`" for name, value in asdict(filters).items() if value]
-        return [f"No indexed file passes the filters; loosen {' or '.join(given)}."] if given else []
+        why = " `status` with a file's path says why it is left out." * bool(filters.paths)
+        return [f"No indexed file passes the filters; loosen {' or '.join(given)}.{why}"] if given else []
 
     def _absence(self, place: str, why: Absence) -> str:
         name = printable(place)

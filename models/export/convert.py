@@ -24,9 +24,10 @@ from .vocabulary import save_tokenizer
 
 # Attention's cost grows with the square of the length, so longer texts are embedded in parts.
 _MAX_TOKENS = 1024
-_ENOUGH = 0.99
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits, and they overflow unless weights keep to 7.
 _LEVELS = {"int8": 127, "int7": 63, "float": None}
+# Each precision with the agreement that it needs. Overflow can pass the lower bar, so a higher is first.
+_ATTEMPTS = (("int8", 0.996), ("int7", 0.995), ("int8", 0.99), ("int7", 0.99), ("float", 0.99))
 
 _log = logging.getLogger(__name__)
 
@@ -112,20 +113,23 @@ def _best_graph(
     for method, write in writers.items():
         if only not in ("", method):
             continue
-        for precision, levels in _LEVELS.items():
+        measured: dict[str, float] = {}
+        for precision, needed in _ATTEMPTS:
+            if measured.get(precision, 1) < needed:
+                continue
             try:
                 with TemporaryDirectory(dir=folder) as scratch:
-                    write(levels, Path(scratch, GRAPH))
+                    write(_LEVELS[precision], Path(scratch, GRAPH))
                     save_optimised(Path(scratch, GRAPH), folder)
                 prepared = (CpuEmbedder if role == "embedder" else CpuReranker)(card, tokenizer, folder)
-                agreement = _agreement(role, expected, _answers(role, prepared))
+                agreement = measured[precision] = _agreement(role, expected, _answers(role, prepared))
                 del prepared  # it maps the file that the next form replaces
             except OSError:
                 raise
             except Exception:
                 _log.exception("No %s graph", method)
                 break
-            if agreement >= _ENOUGH:
+            if agreement >= needed:
                 return replace(card, form=f"{method} {precision}", agreement=round(agreement, 4))
     for file in (GRAPH, WEIGHTS):
         (folder / file).unlink(missing_ok=True)

@@ -35,7 +35,7 @@ def detect(data, **_):
     for _ in range(10 * (data == b"scan")):
         time.sleep(0.2)
         ocr.listeners[0]()
-    return {"encoding": "utf-8"}
+    return {"encoding": "utf-8", "confidence": 1.0}
 """
 
 

@@ -23,7 +23,7 @@ FILES = {
 
 def test_index_search_status_and_remove(desk):
     summary = desk.write({**FILES, "bad.pdf": b"%PDF-1.4"}).run("index", desk.docs).stdout
-    assert "2 files, 2 chunks, 0 pending" in summary and "Skipped 1 file" in summary
+    assert "2 files, 2 chunks, 0 pending" in summary and "1  is " in summary
     shown = desk.run("search", "blocked filter").stdout
     assert shown.startswith("1. pump.md, lines 1-3  Pump") and "[/filter] in list[int]" in shown
     for method in ("hybrid", "semantic", "keyword", "hyde"):

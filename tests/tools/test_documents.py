@@ -105,6 +105,13 @@ def test_each_mail_of_a_mailbox_is_filtered_by_itself_in_every_tool(desk, filter
         assert [hit.text for hit in hits] == ["budget,155"] and hits[0].date == "2026-05-12"
 
 
+def test_a_list_of_mails_that_is_cut_counts_the_senders(desk):
+    assert (
+        "Anna Lind <anna@example.com> 2; Joanna"
+        in desk.scanned({"inbox.mbox": MAILBOX}).list_files(limit=1).notes[0]
+    )
+
+
 def test_an_unknown_field_lists_those_there_are(desk):
     core = desk.scanned({"inbox.mbox": MAILBOX})
     for tool, first in ((core.hybrid_search, "budget"), (core.grep, "budget"), (core.list_files, "")):

@@ -88,7 +88,7 @@ def test_a_question_that_nothing_answers_is_weak(desk):
         ({"modified_after": "2020-01-01", "path": "notes"}, {"洗濯機.md"}),
         ({"path": "manual"}, set()),
         ({"path": "' OR 1=1 --"}, set()),
-        ({"path": "!["}, set()),
+        ({"path": "[!"}, set()),
     ],
 )
 def test_filters_apply_before_ranking(desk, filters, expected):

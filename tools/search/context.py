@@ -13,8 +13,9 @@ _LEADERS = 20  # hits whose surroundings are scored too
 _NEIGHBOURS = 0.25  # how far a score moves towards that of the two passages beside it
 _PAGE = 0.3  # likewise, towards that of its page
 _LONG = 3  # passages; a shorter document is one thought, and gives no context
-_STUB = 0.4  # off a passage with no text but its headings
-_STUB_BYTES = 24
+_EMPTY = 0.4  # off a passage with no text but its headings and a bullet
+_STUB = 0.15  # at most, off one with only a few words
+_EMPTY_BYTES, _STUB_BYTES = 2, 80
 _TABLE = 0.05
 _ASKS_FOR_FIGURES = re.compile(r"\d|\bhow (?:much|many)\b", re.IGNORECASE)
 
@@ -56,8 +57,8 @@ def by_shape(hits: Sequence[Hit], sources: Mapping[int, Source], query: str) -> 
     table = _TABLE * bool(_ASKS_FOR_FIGURES.search(query))
 
     def change(match: Match) -> float:
-        is_one_of_several = sources[match.source].chunks > 1
-        return table * match.is_table - _STUB * max(1 - match.size / _STUB_BYTES, 0) * is_one_of_several
+        stub = _EMPTY if match.size <= _EMPTY_BYTES else _STUB * max(1 - match.size / _STUB_BYTES, 0)
+        return table * match.is_table - stub * (sources[match.source].chunks > 1)
 
     return best_first(
         [hit._replace(score=hit.score + own) if (own := change(hit.match)) else hit for hit in hits]

@@ -79,7 +79,9 @@ def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
     words = _WORD.findall(query)[:_MOST_WORDS]
     telling = {stem for word in words if not is_function_word(word) for stem in name_stems(word)}
     proper = _proper_names(words, keywords)
-    asked = telling | proper
+    asked = {
+        stem for stem in telling | proper if len(stem) > 1 or stem.isdigit()
+    }  # the C of C++ names no file
     if not (weights := {stem: rarity(stem) for stem in asked if keywords.count("names", stem)}):
         return {}
     named: dict[int, Gain] = {}
@@ -89,7 +91,7 @@ def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
         is_whole = telling in (own, {stem for stem in title if not is_function_word(stem)})
         named[id] = Gain(
             _NAME * share**2 + _WHOLE_QUERY * is_whole + _FOLDER * weight((folders - own) & asked),
-            _PROPER_NAME * min(weight((own | folders) & proper), _MOST_PROPER),
+            _PROPER_NAME * min(weight((own | folders) & proper & asked), _MOST_PROPER),
         )
     return named
 

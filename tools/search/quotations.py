@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...store.files.catalog import Catalog
 from .hit import Hit, best_first
 
-_QUOTED = 0.85  # of its score, since the mail that it quotes may have missed the candidates
+_QUOTED = 0.75  # of its score, since the mail that it quotes may have missed the candidates
 _ECHO = 0.5  # of the score of the mail that it quotes
 _WINDOW = 24  # characters, without spaces or punctuation, that two texts must share
 

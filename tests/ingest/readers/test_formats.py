@@ -6,16 +6,14 @@ from pathlib import Path
 import pytest
 from documents import (
     MAKERS,
+    assert_damage_is_handled,
     chunks_of,
     prose,
     read,
 )
 
-from findwell.ingest.chunking.chunker import chunk_document
-from findwell.ingest.document import Skipped
 from findwell.ingest.readers.pages import ocr
 from findwell.ingest.readers.registry import reader_name, recipe
-from findwell.ingest.settings import ChunkSettings
 
 SECTIONS = [("Faults", [prose(n, 4) for n in range(8)]), ("Care", [prose(9, 2), "Grease the bearing."])]
 
@@ -46,17 +44,7 @@ def test_every_format_gives_all_its_text_and_its_place(tmp_path, extension, sect
     "extension", ["csv", "epub", "html", "ipynb", "json", "md", "org", "py", "rst", "txt"]
 )
 def test_damage_gives_a_reason_or_storable_text(tmp_path: Path, extension: str):
-    content, dice = MAKERS[extension](SECTIONS), random.Random(0)
-    for _ in range(12):
-        data = bytearray(content.encode() if isinstance(content, str) else content)
-        at = dice.randrange(len(data))
-        data[at : at + dice.choice([1, 40, len(data)])] = dice.choice([b"\0", b"\xff\xed\xa0\x80", b"<"])
-        result = read(tmp_path, f"a.{extension}", bytes(data))
-        if isinstance(result, Skipped):
-            assert result.reason.startswith(("is damaged", "is binary", "holds no text")), result
-        else:
-            stored = "".join(f"{c.text}{c.section}{c.place}" for c in chunk_document(result, ChunkSettings()))
-            assert b"\0" not in (result.title + stored).encode()
+    assert_damage_is_handled(tmp_path, extension, MAKERS[extension](SECTIONS))
 
 
 @pytest.mark.parametrize("extension", ["txt", "md", "csv", "html"])

@@ -1,6 +1,5 @@
 """Every Office format: its text, its places, its properties and the reasons for a skip."""
 
-import random
 import struct
 from datetime import datetime
 from io import BytesIO
@@ -9,17 +8,24 @@ from zipfile import ZipFile
 
 import office_files
 import pytest
-from documents import MAKERS, chunks_of, docx, odf, prose, read, word_paragraph, zipped
+from documents import (
+    MAKERS,
+    assert_damage_is_handled,
+    chunks_of,
+    docx,
+    odf,
+    prose,
+    read,
+    word_paragraph,
+    zipped,
+)
 from office_files import OFFICE, Run, compound, doc, flat_odf, pages, spreadsheetml, summary, word, xlsx
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from xlsxwriter import Workbook
 
-from findwell.ingest.chunking.chunker import chunk_document
-from findwell.ingest.document import Skipped
 from findwell.ingest.readers.office import iwork, package
-from findwell.ingest.settings import ChunkSettings
 
 ALL = MAKERS | office_files.MAKERS
 SECTIONS = [("Faults", [prose(n, 4) for n in range(8)]), ("Care", [prose(9, 2), "Grease the bearing."])]
@@ -57,17 +63,7 @@ def test_every_format_gives_all_its_text_and_its_place(tmp_path, extension):
 
 @pytest.mark.parametrize("extension", PLACES)
 def test_damage_gives_a_reason_or_storable_text(tmp_path: Path, extension: str):
-    content, dice = ALL[extension](SECTIONS), random.Random(0)
-    for _ in range(12):
-        data = bytearray(content.encode() if isinstance(content, str) else content)
-        at = dice.randrange(len(data))
-        data[at : at + dice.choice([1, 40, len(data)])] = dice.choice([b"\0", b"\xff\xed\xa0\x80", b"<"])
-        result = read(tmp_path, f"a.{extension}", bytes(data))
-        if isinstance(result, Skipped):
-            assert result.reason.startswith(("is damaged", "is binary", "holds no text")), result
-        else:
-            stored = "".join(f"{c.text}{c.section}{c.place}" for c in chunk_document(result, ChunkSettings()))
-            assert b"\0" not in (result.title + stored).encode()
+    assert_damage_is_handled(tmp_path, extension, ALL[extension](SECTIONS))
 
 
 @pytest.mark.parametrize("extension", SIBLINGS)

@@ -65,6 +65,13 @@ def test_a_page_takes_one_place_and_a_heading_alone_is_no_hit(desk):
     assert "installs charts" in core.hybrid_search("Helm").results[0].text
 
 
+def test_a_short_section_still_answers(desk):
+    core = desk.indexed(
+        {"flat.md": f"## Gate code\n\n4826\n\n## Bins\n\n{prose(0, 5)}", "b.md": "The gate was painted."}
+    )
+    assert "4826" in core.hybrid_search("gate code").results[0].text
+
+
 CODE = {
     "app/billing.py": "class InvoiceParser:\n    def run(self, text):\n        return text.split()\n",
     "app/cli.py": "from billing import InvoiceParser\n\nInvoiceParser().run(InvoiceParser.__name__)\n",
