@@ -6,9 +6,9 @@ import time
 from ...ingest.walk.listing import Stamp
 
 _RETRY_SECONDS = (3.0, 6 * 3600.0)  # the first pause after a passing failure, and the longest
-# A file is read again at no more than this rate, which takes about 2% of a core: 80 s for 20 MB.
-_BYTES_A_SECOND = 250_000
-_SETTLED = 1 / 8  # a file that has not changed for this share of its pause is read at once
+# A file is read again at no more than this rate, which takes about 2% of a core: 160 s for 20 MB.
+_BYTES_A_SECOND = 125_000
+_SETTLED = 1 / 16  # a file that has not changed for this share of its pause is read at once
 
 
 class Delays:

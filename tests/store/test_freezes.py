@@ -194,7 +194,7 @@ def test_a_large_file_that_keeps_growing_is_read_at_a_bounded_rate():
         return delays.Delays().must_wait("f", stamp(size, read), stamp(size, written))
 
     assert waits(20_000_000, read=30, written=1)
-    assert not waits(20_000_000, read=90, written=1)  # its time has come
+    assert not waits(20_000_000, read=170, written=1)  # its time has come
     assert not waits(20_000_000, read=30, written=15)  # it has settled
     assert not waits(20_000_000, read=-86400, written=-86400)  # the clock was set back
     assert not waits(50_000, read=0.1, written=0)
