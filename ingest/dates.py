@@ -1,4 +1,4 @@
-"""Whole dates as people write them, in a text or in a file's name."""
+"""Whole dates as people write them, in a text, in metadata or in a file's name."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ _SPELLINGS = [
     for spelling in (
         rf"(?P<year>{YEAR})(?:[-_./ ]|\s?[年년]\s?)(?P<month>\d\d?|{_NAME})"
         r"(?:[-_./ ]|\s?[月월]\s?)(?P<day>\d\d?)",
-        rf"(?P<year>{YEAR})(?P<month>\d\d)(?P<day>\d\d)(?:\d{{6}})?",
+        rf"(?P<year>{YEAR})(?P<month>\d\d)(?P<day>\d\d)(?:\d{{4}}|\d{{6}})?",
         rf"(?P<day>\d\d?){_ORDINAL}{_GAP}{_OF}(?P<month>{_NAME}){_GAP}{_OF}(?P<year>{YEAR})",
         rf"(?<![^\W\d_])(?P<month>{_NAME}){_GAP}(?P<day>\d\d?){_ORDINAL}[\s_,-]{{1,3}}(?P<year>{YEAR})",
         rf"(?P<day>\d\d?)(?:\. ?| tháng )(?P<month>\d\d?)(?:\. ?| năm )(?P<year>{YEAR})",
@@ -77,9 +77,9 @@ def months_in(text: str) -> list[date]:
     return [date(year, month, 1) for year, month in numbered if 1 <= month <= 12]
 
 
-def date_in_name(name: str) -> str:
-    """The first date that can mean only one day, in ISO form, or ""."""
-    return next((days[0].isoformat() for days in dates_in(name) if len(days) == 1), "")
+def iso_day(text: str) -> str:
+    """The first date near the start of the text that can mean only one day, as "2026-05-12", or ""."""
+    return next((days[0].isoformat() for days in dates_in(text[:300]) if len(days) == 1), "")
 
 
 def _meanings(match: re.Match[str]) -> list[date]:

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from ..ingest.chunking.chunk import Chunk, Heading
-from ..ingest.dates import date_in_name
+from ..ingest.dates import iso_day
 from ..ingest.document import Fields
 from ..ingest.walk.listing import Stamp
 
@@ -166,7 +166,7 @@ class FileRecord:
 
 
 def _date(document: DocumentRecord, name: str) -> str:
-    return document.date or date_in_name(name) or document.modified
+    return document.date or iso_day(name) or document.modified
 
 
 def _day_of(stamp: Stamp) -> str:

@@ -11,7 +11,7 @@ from conftest import by_keyword, names
 from documents import zipped
 
 from findwell import to_json
-from findwell.ingest.dates import date_in_name
+from findwell.ingest.dates import iso_day
 
 
 def mail(sender, day, subject, body, attachment=None, to="ben@example.com"):
@@ -61,7 +61,7 @@ MAILBOX = "".join(
     ],
 )  # fmt: skip
 def test_a_name_gives_a_date_only_if_it_is_whole_and_unambiguous(name, day):
-    assert date_in_name(name) == day
+    assert iso_day(name) == day
 
 
 def test_a_document_takes_the_first_date_that_it_has(desk):

@@ -25,6 +25,7 @@ _GERMAN = regex.compile(
 )
 _WORDY = 20  # other words, among which one missing name decides nothing
 _MOST_CORRECTED = 3
+_SAMPLES = 8  # passages
 _FEW_WORDS = 4  # a query this short with no function word is keywords, and its first capital counts too
 
 
@@ -51,6 +52,7 @@ def doubt_of(query: str, snapshot: Snapshot) -> Doubt:
         name: form.rpartition("|")[2].title() if name.istitle() else form.rpartition("|")[2]
         for name in missing[:_MOST_CORRECTED]
         if (form := corrected(fold(name.casefold()), snapshot.keywords, snapshot.scope))
+        and _is_a_name(form, snapshot)
     }
     # A lone word in small letters may be a name, which is worth correcting but not reporting.
     missing = [name for name in missing if name not in corrections and (not name.islower() or _is_code(name))]
@@ -79,6 +81,17 @@ def _is_code(word: str) -> bool:
     """Such as XR-200, E04 or 0004836, but no year, amount or ordinal."""
     digits = sum(map(str.isdigit, word))
     return (digits >= 5 and "." not in word) or bool(digits and word[0].isalpha() and len(word) > 2)
+
+
+def _is_a_name(form: str, snapshot: Snapshot) -> bool:
+    """Whether the folders write it with a capital alone. "Horse" is no typo for "house"."""
+    keywords = snapshot.keywords
+    keys = keywords.best(Terms(constants={("forms", form): 1.0}), snapshot.scope, _SAMPLES)
+    passages = snapshot.catalog.passages(
+        match.id for match in keywords.score(Terms(), snapshot.scope, keys)[:_SAMPLES]
+    )
+    small = regex.compile(rf"(?<!\S){regex.escape(form.rpartition('|')[2])}(?![\w@]|\.\w)")
+    return not any(small.search(passage.chunk.text) for passage in passages.values())
 
 
 def _is_spelt_so(word: str, snapshot: Snapshot) -> bool:

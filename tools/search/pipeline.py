@@ -67,7 +67,7 @@ def _ordered(
     hits = _named(hits, probe.evidence, is_code, alpha)
     if is_code and alpha < 1:
         hits = as_code(hits, sources, snapshot.folders, request.query, alpha)
-    elif 0 < alpha < 1:
+    elif 0 < alpha < 1 and not request.like:
         known = {hit.match.key for hit in found}
         if near := set(snapshot.catalog.keys_near(surroundings(hits, sources))) - known:
             more = retriever.score(probe, near)

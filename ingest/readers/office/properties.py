@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
+from ...dates import iso_day
 from ...document import Document
 from ..builder import Builder, label
-from ..dates import iso_day
 from .package import Package, compound_file
 
 _NOBODY = re.compile(

@@ -8,9 +8,9 @@ from typing import Any, cast
 
 import regex
 
+from ...dates import iso_day
 from ...document import Document, Fields
 from ..builder import label
-from ..dates import iso_day
 
 _LONGEST_FRONT_MATTER = 32_000
 _LONGEST_VALUE = 1000

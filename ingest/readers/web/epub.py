@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 
 from selectolax.lexbor import LexborHTMLParser
 
+from ...dates import iso_day
 from ...document import Document, Fields, Unreadable
 from ..builder import Builder, label
-from ..dates import iso_day
 from ..decoding import decode_noting
 from ..office.package import Package, attribute, resolve
 from .html import add_html

@@ -2,9 +2,9 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
+from ...dates import iso_day
 from ...document import Fields
 from ..builder import label
-from ..dates import iso_day
 
 _AUTHOR = ("author", "dc.creator", "dcterms.creator", "citation_author", "article:author")
 # A page that records no change was last changed when it was published.

@@ -6,7 +6,7 @@ import random
 import pytest
 from documents import chunks_of, prose, read
 
-from findwell.ingest.readers.dates import iso_day
+from findwell.ingest.dates import iso_day
 from findwell.ingest.readers.text import commonmark
 
 LONG = prose(0, 12)

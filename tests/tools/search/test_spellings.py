@@ -62,6 +62,11 @@ def test_a_typo_is_corrected_from_the_served_folders_alone(desk):
     assert core.search("Halvorson", mode="keyword").notes == ['Nowhere in the folders: "Halvorson".']
 
 
+def test_an_ordinary_word_is_not_corrected_into_another(desk):
+    core = desk.scanned({"a.txt": "We insured the house."})
+    assert by_keyword(core, "horse") == by_keyword(core, "Horse") == []
+
+
 def test_one_edit_agrees_with_trying_every_edit():
     dice = random.Random(0)
     for _ in range(2000):
