@@ -197,21 +197,25 @@ def growing_log(work: Path) -> None:
         wait_for(server.is_complete, 1)
 
         def used() -> tuple[float, int]:
-            return sum(server.process.cpu_times()[:4]), server.process.io_counters().write_bytes
+            """CPU seconds of the server and its workers, living or not, and the bytes that it wrote."""
+            family = [server.process, *server.process.children(recursive=True)]
+            return sum(sum(each.cpu_times()[:4]) for each in family), server.process.io_counters().write_bytes
+
+        def grow(second: int) -> None:
+            with log.open("a") as file:
+                file.write(f"2026-05-13 11:00 request {second} was served\n")
+            time.sleep(max(started + second + 1 - time.monotonic(), 0))
 
         before, delays, started = used(), list[float](), time.monotonic()
         for second in range(180):
-            with log.open("a") as file:
-                file.write(f"2026-05-13 11:00 request {second} was served\n")
-            if second % 20 == 10:
-                word = bench.edit()
-                delays.append(
-                    wait_for(
-                        lambda word=word: server.call("search", query=word, mode="keyword")["results"], 0.2
-                    )
-                )
-            time.sleep(max(started + second + 1 - time.monotonic(), 0))
+            grow(second)
         cpu, written = (after - own for after, own in zip(used(), before, strict=True))
+        for second in range(180, 185):  # other edits come last, so that their cost is not the log's
+            grow(second)
+            word = bench.edit()
+            delays.append(
+                wait_for(lambda word=word: server.call("search", query=word, mode="keyword")["results"], 0.2)
+            )
     row(
         f"A log of {log.stat().st_size / 1e6:.0f} MB gains a line a second, for 3 minutes",
         f"{cpu / 1.8:.1f}% of a core, {written / 3e6:.0f} MB a minute; other edits in {max(delays):.1f} s",
