@@ -43,10 +43,8 @@ def _names(what: str) -> set[str]:
     return {name for names in _declared(what) for name in names}
 
 
-def _patterns(what: str, defaults: dict[str, bytes]) -> dict[str, re.Pattern[bytes]]:
-    patterns = {_BY_EXTENSION[extension]: pattern for extension, pattern in defaults.items()}
-    patterns |= {name: pattern for each in _declared(what) for name, pattern in each.items()}
-    return {name: re.compile(pattern) for name, pattern in patterns.items()}
+def _patterns(what: str) -> dict[str, re.Pattern[bytes]]:
+    return {name: re.compile(pattern) for each in _declared(what) for name, pattern in each.items()}
 
 
 VERBATIM = _names("VERBATIM")
@@ -56,22 +54,7 @@ _EXTRAS: dict[str, tuple[Callable[[], bool], str]] = {
     name: extra for each in _declared("EXTRAS") for name, extra in each.items()
 }
 _USES_OCR = _names("USES_OCR") | _CONTAINERS | {"image"}
-_HEADERS = rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)*?"
-_SIGNATURES = _patterns(
-    "SIGNATURES",
-    {
-        "pdf": rb"%PDF-\d",
-        # Git dates every patch 2001-09-17. A patch is better read as text, which keeps its line numbers.
-        "mbox": rb"From (?:\S++ ++(?!Mon Sep 17 00:00:00 2001)\w{3} \w{3} .*+|-? ?\r?)\n[\w-]++: ",
-    },
-)
-_HINTS = _patterns(
-    "HINTS",
-    {
-        "eml": rb"(?=%s(?:From|FROM):)%s(?i:Message-ID|MIME-Version|Received|Return-Path|Date):"
-        % (_HEADERS, _HEADERS)
-    },
-)
+_SIGNATURES, _HINTS = _patterns("SIGNATURES"), _patterns("HINTS")
 # A Maildir names a mail by a time and a host, and the host's ending, such as .org, is no extension.
 _MAILDIR_NAME = re.compile(r"\d{9,10}(?:\.[MPRVQH#\d][\w#]*|_\d+\.\d+)\.[^ ]+")
 

@@ -2,3 +2,4 @@
 
 READERS = {"image": (2, "bmp jpeg jpg png tif tiff webp"), "pdf": (2, "pdf")}
 CONTAINERS = {"pdf"}  # a portfolio may hold any format
+SIGNATURES = {"pdf": rb"%PDF-\d"}
