@@ -2,10 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 
-from ...store.keywords.index import Match
 from ...store.records import Source
 from .hit import Hit, best_first
 
@@ -45,7 +44,7 @@ def in_context(hits: Sequence[Hit], sources: Mapping[int, Source]) -> list[Hit]:
         near = [by_place[place] for place in places if place in by_place]
         return _NEIGHBOURS * (fmean(near) - hit.fused) if near else 0.0
 
-    return best_first([hit._replace(score=hit.score + own) if (own := change(hit)) else hit for hit in hits])
+    return _adjusted(hits, change)
 
 
 def by_shape(hits: Sequence[Hit], sources: Mapping[int, Source], query: str) -> list[Hit]:
@@ -56,10 +55,13 @@ def by_shape(hits: Sequence[Hit], sources: Mapping[int, Source], query: str) -> 
     """
     table = _TABLE * bool(_ASKS_FOR_FIGURES.search(query))
 
-    def change(match: Match) -> float:
+    def change(hit: Hit) -> float:
+        match = hit.match
         stub = _EMPTY if match.size <= _EMPTY_BYTES else _STUB * max(1 - match.size / _STUB_BYTES, 0)
         return table * match.is_table - stub * (sources[match.source].chunks > 1)
 
-    return best_first(
-        [hit._replace(score=hit.score + own) if (own := change(hit.match)) else hit for hit in hits]
-    )
+    return _adjusted(hits, change)
+
+
+def _adjusted(hits: Sequence[Hit], change: Callable[[Hit], float]) -> list[Hit]:
+    return best_first([hit._replace(score=hit.score + own) if (own := change(hit)) else hit for hit in hits])

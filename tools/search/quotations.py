@@ -15,7 +15,7 @@ def below_originals(hits: Sequence[Hit], catalog: Catalog) -> list[Hit]:
     if not any(hit.match.quoted for hit in hits):
         return list(hits)
     passages = catalog.passages(hit.match.id for hit in hits)
-    bare = {id: re.sub(r"[\W_]+", "", passage.chunk.text).casefold() for id, passage in passages.items()}
+    bare = {id: _bare(passage.chunk.text) for id, passage in passages.items()}
     originals = [(hit, bare.get(hit.match.id, "")) for hit in hits if not hit.match.quoted]
 
     def demoted(hit: Hit) -> Hit:
@@ -30,8 +30,12 @@ def below_originals(hits: Sequence[Hit], catalog: Catalog) -> list[Hit]:
     return best_first([demoted(hit) if hit.match.quoted else hit for hit in hits])
 
 
+def _bare(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
 def _windows(text: str) -> list[str]:
     """Stretches of a quotation, which a mail program may have wrapped anew. A short line counts whole."""
-    lines = [re.sub(r"[\W_]+", "", line).casefold() for line in text.splitlines()]
+    lines = [_bare(line) for line in text.splitlines()]
     long = [line[at : at + _WINDOW] for line in lines for at in range(0, len(line) - _WINDOW + 1, _WINDOW)]
     return long + [line for line in lines if _WINDOW // 2 <= len(line) < _WINDOW]
