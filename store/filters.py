@@ -1,13 +1,12 @@
 """Which documents a query may see: those of the served folders, narrowed by the shared filters."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
-from ..ingest.document import Fields
-from .files.catalog import Catalog
 from .folders import Folder
+from .inventory import Fact, Inventory, as_number, day_number, modified_at
 from .keywords.analyser import fold, tokens
 from .path_filter import Found, PathFilter
 from .records import Source
@@ -25,35 +24,45 @@ class Filters:
     def __bool__(self) -> bool:
         return self != EVERYTHING
 
-    def passes(self, source: Source) -> bool:
-        """All but `paths`."""
-        types = self.types
-        return (
-            (
-                not types
-                or source.type in types
-                or source.path.lower().endswith(types)
-                or source.document.member.lower().endswith(types)
-            )
-            and (self.modified_after is None or source.stamp[1] > self.modified_after)
-            and source.date >= self.after
-            and (not self.before or source.date < self.before)
-            and all(_holds(source.document.fields, name, wanted) for name, wanted in self.where)
-        )
-
 
 EVERYTHING = Filters()
+_ENDING = re.compile(r"(?:\.[^./\\]*){1,2}$")
 
 
-def select(catalog: Catalog, folders: Mapping[str, Folder], filters: Filters) -> Found:
-    found = PathFilter(catalog, folders).select(filters.paths)
-    return {id: each for id, each in found.items() if filters.passes(each[0])}
+def select(inventory: Inventory, folders: Mapping[str, Folder], filters: Filters) -> Found:
+    found = PathFilter(inventory, folders).select(filters.paths)
+    rows = found.rows.copy()
+    if types := filters.types:
+        rows &= inventory.passing(_endings, lambda own: any(ending.endswith(types) for ending in own))
+    if filters.modified_after is not None:
+        rows &= inventory.numbers(modified_at) > filters.modified_after
+    if filters.after:
+        rows &= inventory.numbers(day_number) >= as_number(filters.after)
+    if filters.before:
+        rows &= inventory.numbers(day_number) < as_number(filters.before)
+    for name, wanted in filters.where:
+        rows &= inventory.passing(field_named(name), partial(_holds, name, wanted))
+    return replace(found, rows=rows)
 
 
-def _holds(fields: Fields, name: str, wanted: str) -> bool:
-    if (value := fields.get(name)) is None:
+def _endings(source: Source, _: Sequence[str]) -> tuple[str, ...]:
+    """Its own type, and the last two extensions of its file and of its member, as in .tar.gz."""
+    names = (_ENDING.search(name[-40:]) for name in (source.path, source.document.member))
+    return source.type, *(ending[0].lower() for ending in names if ending)
+
+
+@lru_cache(maxsize=64)
+def field_named(name: str) -> Fact[tuple[str, ...]]:
+    def values(source: Source, _: Sequence[str]) -> tuple[str, ...]:
+        value = source.document.fields.get(name, ())
+        return (value,) if isinstance(value, str) else tuple(value)
+
+    return values
+
+
+def _holds(name: str, wanted: str, values: Sequence[str]) -> bool:
+    if not values:
         return False
-    values = [value] if isinstance(value, str) else value
     if name != "tags":
         return _words(wanted) <= _words(" ".join(values))
     tags = [fold(tag.casefold()) + "/" for tag in values]

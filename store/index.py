@@ -21,8 +21,9 @@ from .files.state import Derived
 from .files.writer import Writer
 from .folders import Folder
 from .home import Home
-from .snapshot import Snapshot
+from .snapshot import Heritage, Snapshot
 from .vectors.cache import Keys, Matrix, Shape, vectors_root
+from .vectors.early import EarlyVectors
 
 if TYPE_CHECKING:
     from .vectors.table import VectorTable
@@ -46,6 +47,8 @@ class Index:
         self._opening: Future[None] | None = None
         self._matrices: dict[str, Matrix] = {}
         self._tables: dict[str, VectorTable] = {}
+        self._early: dict[str, EarlyVectors] = {}
+        self._heritage = Heritage()
 
     def folders(self) -> dict[str, Folder]:
         known = self.home.folders()
@@ -102,7 +105,7 @@ class Index:
             if not state or state == damaged:
                 state = self.writer.repair(damaged)
             try:
-                snapshot = Snapshot.open(self.home, state, folders, self.matrix(None))
+                snapshot = Snapshot.open(self.home, state, folders, self.matrix(None), self._heritage)
                 if Derived.read(home) != state and attempts_left:
                     continue
                 found = len(snapshot.keywords), snapshot.keywords.opstamp
@@ -127,11 +130,14 @@ class Index:
             if not (matrix := self._matrices.get(folder.name)) or matrix.shape != shape:
                 approximate = partial(self._approximate, folder.name)
                 try:
-                    matrix = Matrix(folder, shape, approximate)
+                    matrix = Matrix(folder, shape, approximate, matrix)
                 except FileNotFoundError:  # just replaced by a new generation
                     matrix = Matrix(folder, Shape.read(folder), approximate)
                 self._matrices[folder.name] = matrix
             return matrix
+
+    def early_vectors(self, fingerprint: str) -> EarlyVectors:
+        return self._early.setdefault(fingerprint, EarlyVectors())
 
     def vector_table(self, fingerprint: str) -> "VectorTable":
         from .vectors.table import VectorTable

@@ -1,64 +1,65 @@
 """What one query reads: the passages of the served folders as of one commit, and their vectors."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TypeVar
+from typing import Generic, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .files.catalog import Catalog
+from .files.catalog import Catalog, Totals
 from .files.state import Derived
 from .filters import EVERYTHING, Filters, select
 from .folders import Folder
 from .home import Home
+from .inventory import Inventory, passage_count, source_id
 from .keywords.index import Keywords, Scope
-from .path_filter import Found
-from .records import Passage, Source, digest
-from .vectors.cache import Keys, Matrix
+from .path_filter import Found, single_file
+from .records import Passage, digest
+from .selection import Selection
+from .vectors.backlog import Backlog
+from .vectors.cache import Matrix
 
 T = TypeVar("T")
 
 _REMEMBERED = 4  # filters
 
 
-class Selection:
-    """The passages that a query may return."""
+class _Carried(Generic[T]):
+    """A value that passes from each snapshot to the next, and is updated by the files that changed."""
 
-    def __init__(self, within: Scope, keys: bytes) -> None:
-        self.within = within
-        self.keys: Keys = np.frombuffer(
-            keys, np.int64
-        )  # with no filter, of the most recently changed files first
-        self._covered: tuple[Matrix, NDArray[np.bool_], Keys] | None = None
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._last: tuple[T, object, Derived, int] | None = None
 
-    def allowed(self, matrix: Matrix) -> NDArray[np.bool_]:
-        return self._cover(matrix)[1]
+    def get(
+        self,
+        snapshot: "Snapshot",
+        read: Callable[[], T],
+        update: Callable[[T, list[int]], T],
+        basis: str = "",
+    ) -> T:
+        """With another `basis`, generation or set of folders, the value is read anew."""
+        state, catalog = snapshot.state, snapshot.catalog
+        whole_basis = basis, state.generation, *snapshot.folders
+        with self._lock:
+            if not self._last or self._last[1] != whole_basis:
+                value = read()
+            else:
+                value, _, before, commit = self._last
+                is_same = (before, commit) == (state, catalog.commit)
+                # A slow call may bring an older snapshot than the last one.
+                value = update(
+                    value, [] if is_same else catalog.touched_after(min(before.commits, state.commits))
+                )
+            self._last = value, whole_basis, state, catalog.commit
+            return value
 
-    def pending(self, matrix: Matrix) -> Keys:
-        """The keys that have no vector yet, and that the embedder has not refused."""
-        return self._cover(matrix)[2]
 
-    def _cover(self, matrix: Matrix) -> tuple[Matrix, NDArray[np.bool_], Keys]:
-        if not (covered := self._covered) or covered[0] is not matrix:
-            ordered, order = self._sorted
-            rows = np.empty(len(order), np.intp)
-            rows[order] = matrix.rows(ordered)  # many times quicker than looking keys up at random
-            allowed = np.zeros(matrix.shape.rows, np.bool_)
-            allowed[rows[rows >= 0]] = True
-            missing = self.keys[rows < 0]
-            covered = self._covered = (
-                matrix,
-                allowed,
-                missing[np.isin(missing, matrix.shape.refused, invert=True)],
-            )
-        return covered
+@dataclass(frozen=True, slots=True)
+class Heritage:
+    """What the snapshots of one process share."""
 
-    @cached_property
-    def _sorted(self) -> tuple[Keys, NDArray[np.intp]]:
-        order = np.argsort(self.keys)
-        return self.keys[order], order
+    inventory: _Carried[Inventory] = field(default_factory=_Carried[Inventory])
+    backlog: _Carried[Backlog] = field(default_factory=_Carried[Backlog])
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,33 +68,68 @@ class Snapshot:
 
     state: Derived
     folders: Mapping[str, Folder]  # the served ones
+    totals: Mapping[str, Totals]  # of each of those
     keywords: Keywords
     catalog: Catalog
     scope: Scope
     vectors: Matrix
+    _heritage: Heritage
     _found: dict[Filters, Found] = field(default_factory=dict[Filters, Found])
     _selections: dict[Filters, Selection] = field(default_factory=dict[Filters, Selection])
 
     @staticmethod
-    def open(home: Home, state: Derived, folders: Mapping[str, Folder], vectors: Matrix) -> "Snapshot":
+    def open(
+        home: Home, state: Derived, folders: Mapping[str, Folder], vectors: Matrix, heritage: Heritage
+    ) -> "Snapshot":
         keywords = Keywords(state.keywords(home.path), writable=home.is_writable)
         # tantivy is written last, so if it is ahead of the state, the catalog has that commit too.
         commit = state.commits + (keywords.opstamp != state.opstamp)
         catalog = Catalog(state.catalog(home.path), commit, writable=home.is_writable)
-        return Snapshot(state, folders, keywords, catalog, keywords.in_folders(folders), vectors)
+        others = catalog.totals()
+        totals = {folder: others.pop(digest(folder), Totals()) for folder in folders}
+        scope = keywords.in_folders(folders) if any(each.chunks for each in others.values()) else None
+        return Snapshot(state, folders, totals, keywords, catalog, scope, vectors, heritage)
+
+    @property
+    def passages(self) -> int:
+        """How many there are. Here, as in the backlog, one counts for each served folder that holds it."""
+        return sum(each.chunks for each in self.totals.values())
+
+    def inventory(self) -> Inventory:
+        return self._heritage.inventory.get(
+            self,
+            lambda: Inventory.of(self.folders, self.catalog.sources(self.folders)),
+            lambda last, files: last.updated(self.catalog, files),
+        )
+
+    def backlog(self) -> Backlog:
+        own = self.catalog, self.folders, self.vectors
+        return self._heritage.backlog.get(
+            self,
+            lambda: Backlog.read(*own),
+            lambda last, files: last.updated(*own, files),
+            self.vectors.shape.generation,
+        )
 
     def found(self, filters: Filters = EVERYTHING) -> Found:
-        return _remembered(self._found, filters, lambda: select(self.catalog, self.folders, filters))
+        def find() -> Found:
+            # A command that reads one file should not have to load the inventory of all.
+            inventory = single_file(self.catalog, self.folders, filters.paths) or self.inventory()
+            return select(inventory, self.folders, filters)
 
-    def sources(self, filters: Filters = EVERYTHING) -> list[Source]:
-        return [source for source, _ in self.found(filters).values()]
+        return _remembered(self._found, filters, find)
 
     def select(self, filters: Filters = EVERYTHING) -> Selection:
         def selection() -> Selection:
-            if not filters:
-                return Selection(self.scope, self.catalog.keys(self.folders))
-            sources = [source.id for source in self.sources(filters) if source.chunks]
-            return Selection(self.keywords.in_sources(sources), self.catalog.keys_of(sources))
+            if filters:
+                found = self.found(filters)
+                counts = found.inventory.numbers(passage_count)
+                is_wanted = found.rows & (counts > 0)
+                passages, ids = int(counts[is_wanted].sum()), found.inventory.numbers(source_id)[is_wanted]
+                if passages < self.passages:
+                    within = self.keywords.in_sources(ids, passages)
+                    return Selection(self.keywords, self.catalog, within, passages, ids)
+            return Selection(self.keywords, self.catalog, self.scope, self.passages, [*self.folders])
 
         return _remembered(self._selections, filters, selection)
 

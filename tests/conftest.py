@@ -162,7 +162,9 @@ def passages(core):
     """All that the catalog holds for the served folders, on which the keyword index must agree."""
     view = snapshot(core)
     found = [
-        each for file in {source.file for source in view.sources()} for each in view.catalog.of_file(file)
+        each
+        for file in {source.file for source in view.found().sources()}
+        for each in view.catalog.of_file(file)
     ]
     indexed = view.keywords.score(Terms(), view.scope, [*{each.key for each in found}])
     assert sorted(match.id for match in indexed) == sorted(each.id for each in found)

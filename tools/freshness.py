@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from enum import Enum
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from ..ingest.walk.listing import Stamp, stamp_of
 from ..store.folders import Absence, Folder, absences, innermost, patiently
@@ -38,11 +38,16 @@ class Freshness:
         """By path, for these and all that were checked before."""
         places = [place for path, facts in self._folders.items() for place in (path, *facts.mounts)]
         by_place: dict[str, dict[str, Stamp]] = defaultdict(dict)
+
+        @cache
+        def place_of(directory: str) -> str | None:
+            return None if innermost(directory, self.absent) else innermost(directory, places)
+
         for source in sources:
             if source.path not in self._states:
                 self._states[source.path] = OnDisk.CHANGED
-                if not innermost(source.path, self.absent):
-                    by_place[innermost(source.path, places)][source.path] = source.stamp
+                if (place := place_of(source.path.rpartition(os.sep)[0] + os.sep)) is not None:
+                    by_place[place][source.path] = source.stamp
         for place, stamps in by_place.items():
             with suppress(TimeoutError):
                 self._states |= (states := patiently(place, partial(_look, stamps)))

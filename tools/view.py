@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -12,6 +12,7 @@ from typing import TypeVar
 from ..store.filters import Filters
 from ..store.folders import Absence, innermost
 from ..store.index import Index
+from ..store.records import Source
 from ..store.snapshot import Snapshot
 from ..store.sync.progress import Progress
 from ..text import printable
@@ -32,6 +33,10 @@ _ALLOW = (
 )
 
 
+def _field_names(source: Source, _: Sequence[str]) -> tuple[str, ...]:
+    return tuple(source.document.fields)
+
+
 @dataclass(frozen=True, slots=True)
 class View:
     snapshot: Snapshot
@@ -50,7 +55,7 @@ class View:
             )
         elif not snapshot.folders:
             notes.append("The index is empty; add a folder with `findwell index FOLDER`.")
-        elif not notes and not len(snapshot.select().keys):
+        elif not notes and not snapshot.passages:
             notes.append(
                 "The index is empty: no file in the folders has text that could be read; see `status`."
             )
@@ -63,10 +68,12 @@ class View:
 
     def filter_notes(self, filters: Filters) -> list[str]:
         """Why nothing passes the filters."""
-        if not (sources := self.snapshot.sources()):
+        if not (everything := self.snapshot.found()):
             return []
         if filters.where:
-            counts = Counter(name for source in sources for name in source.document.fields)
+            counts = Counter[str]()
+            for names, count in everything.inventory.tally(_field_names, everything.rows).items():
+                counts.update(dict.fromkeys(names, count))
             if unknown := [name for name, _ in filters.where if name not in counts]:
                 known = ", ".join(name for name, _ in counts.most_common(_NAMED_FIELDS))
                 return [
@@ -102,7 +109,7 @@ class Viewer:
         progress, home = self.readiness.progress, self.index.home
         patience = _PATIENCE_SECONDS["server" if progress.is_watching else "command"]
         self.readiness.wait_for_files(
-            lambda: not self.index.read(lambda snapshot: len(snapshot.select().keys), patience)
+            lambda: not self.index.read(lambda snapshot: snapshot.passages, patience)
         )
 
         def run(snapshot: Snapshot) -> T:

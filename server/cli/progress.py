@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ...background import in_background
+from ...store.sync.progress import time_left
 from ...tools.readiness import Readiness
 
 T = TypeVar("T")
@@ -14,30 +15,48 @@ _PREPARING = "Preparing the models (once; they are downloaded first)"
 _SECONDS_BETWEEN_LINES = 10
 
 
+class _Stage(NamedTuple):
+    done: int = 0
+    total: int = 0  # 0 if it cannot be counted
+    rate: float = 0.0
+
+    def __str__(self) -> str:
+        left = time_left(self.total - self.done, self.rate)
+        return f"{self.done:,} of {self.total:,}" * bool(self.total) + f", {left} left" * bool(left)
+
+
 def with_progress(readiness: Readiness, work: Callable[[], T]) -> T:
     running = in_background(work)
-    if sys.stderr.isatty():
-        _draw_bars(readiness, running)
-    else:
-        while not wait([running], _SECONDS_BETWEEN_LINES).done:
-            for name, (done, total) in _stages(readiness).items():
-                print(f"{name}: {done:,} of {total:,}" if total else name, file=sys.stderr)
+    (_draw_bars if sys.stderr.isatty() else _print_lines)(readiness, running)
     return running.result()
 
 
-def _stages(readiness: Readiness) -> dict[str, tuple[int, int]]:
+def _stages(readiness: Readiness) -> dict[str, _Stage]:
     progress = readiness.progress
-    counted = {"Reading files": progress.files, "Making vectors": progress.vectors}
-    stages = {name: counts for name, counts in counted.items() if counts[1]}
+    counted = {
+        "Reading files": _Stage(*progress.files),
+        "Making vectors": _Stage(*progress.vectors, progress.rate),
+    }
+    stages = {name: stage for name, stage in counted.items() if stage.total}
     is_preparing = readiness.embedder.is_downloading or readiness.reranker.is_downloading
-    return stages | ({_PREPARING: (0, 0)} if is_preparing else {})
+    return stages | ({_PREPARING: _Stage()} if is_preparing else {})
+
+
+def _print_lines(readiness: Readiness, running: Future[T]) -> None:
+    """Each only when it has something new to say."""
+    said: dict[str, _Stage] = {}
+    while not wait([running], _SECONDS_BETWEEN_LINES).done:
+        for name, stage in _stages(readiness).items():
+            if said.get(name) != stage:
+                print(f"{name}: {stage}" if stage.total else name, file=sys.stderr)
+                said[name] = stage
 
 
 def _draw_bars(readiness: Readiness, running: Future[T]) -> None:
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskID, TimeRemainingColumn
+    from rich.progress import BarColumn, Progress, TaskID
 
-    columns = ("{task.description}", BarColumn(), "{task.fields[count]}", TimeRemainingColumn())
+    columns = ("{task.description}", BarColumn(), "{task.fields[count]}")
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bars:
         tasks: dict[str, TaskID] = {}
         while not wait([running], 0.2).done:
@@ -45,6 +64,11 @@ def _draw_bars(readiness: Readiness, running: Future[T]) -> None:
             for name in stages.keys() - tasks.keys():
                 tasks[name] = bars.add_task(name, total=None, count="")
             for name, task in tasks.items():
-                done, total = stages.get(name, (0, 0))
-                count = f"{done:,} of {total:,}" if total else ""
-                bars.update(task, visible=name in stages, completed=done, total=total or None, count=count)
+                stage = stages.get(name, _Stage())
+                bars.update(
+                    task,
+                    visible=name in stages,
+                    completed=stage.done,
+                    total=stage.total or None,
+                    count=str(stage),
+                )

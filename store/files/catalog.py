@@ -8,24 +8,28 @@ import json
 import os
 import sqlite3
 import threading
+from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from operator import itemgetter
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...ingest.walk.listing import Stamp
 from ..damage import Damaged, reporting_damage
 from ..records import DocumentRecord, FileRecord, Passage, Source, chunk_from, digest
-from .schema import CHUNK, DOCUMENT_COLUMNS, ENTRY, connect
+from .schema import CHUNK, COUNTED, DOCUMENT_COLUMNS, ENTRY, connect
+from .texts import Block
 
 Span = tuple[int, int]  # inclusive
 
+_JOINED = "FROM files JOIN sources ON file = files.id"
 _SOURCES = f"""
-    SELECT sources.id, file, path, size, modified, changed, part, type, date, length(keys) / 8,
+    SELECT sources.id, file, path, size, modified, changed, part, type, date, length(turns),
         {DOCUMENT_COLUMNS}
-    FROM files JOIN sources ON file = files.id"""
+    {_JOINED}"""
 _LISTED = "IN (SELECT value FROM json_each(?))"
-_TEXTS_AT_ONCE = 2000
+_BLOCKS_AT_ONCE = 64
+_BLOCK = "source, first, spans, data"
 
 
 class Entry(NamedTuple):
@@ -40,6 +44,21 @@ class Entry(NamedTuple):
     ignored: bool
     transient: bool
     chunks: int
+
+
+class Totals(NamedTuple):
+    files: int = 0  # that are not skipped
+    with_text: int = 0
+    chunks: int = 0
+
+
+class Reason(NamedTuple):
+    """Why files were skipped, wholly or in part, or left out for their content."""
+
+    why: str
+    ignored: bool
+    files: int
+    paths: list[str]  # the first of them
 
 
 class Catalog:
@@ -66,22 +85,24 @@ class Catalog:
             with reporting_damage(sqlite3.DatabaseError):
                 raise
 
-    def _below(self, select: str, folder: str, start: str | None) -> list[Any]:
-        """The rows of the whole folder, or those at and below `start`."""
-        select = f"{select} folder = ?1"
-        if start is None or start == folder:
-            return self._rows(select, digest(folder))
-        path, separator = os.fsencode(start), ord(os.sep)
+    def _below(self, select: str, folder: str, start: str | None, *values: object) -> list[Any]:
+        """The rows of the whole folder, or those at and below `start`, which `select` has as {place}."""
+        path, separator = os.fsencode(start or folder), ord(os.sep)
         bounds = path + bytes([separator]), path + bytes([separator + 1])
-        sql = f"{select} AND path = ?2 UNION ALL {select} AND path > ?3 AND path < ?4"
-        return self._rows(sql, digest(folder), path, *bounds)
+        place = "folder = ?1"
+        if start not in (None, folder):  # the range is for the index, and holds "a b" beside "a" and "a/b"
+            place += " AND path >= ?2 AND path < ?4 AND (path = ?2 OR path > ?3)"
+        # Each value must be named, also where the whole folder needs none of them.
+        return self._rows(
+            select.format(place=f"{place} AND ?4 NOT NULL"), digest(folder), path, *bounds, *values
+        )
 
     def entries(self, folder: str, start: str | None = None) -> list[Entry]:
-        rows = self._below(f"SELECT {ENTRY} FROM files WHERE", folder, start)
-        return [Entry(os.fsdecode(row[0]), row[1], row[2], row[3:6], *row[6:]) for row in rows]
+        return list(map(_entry, self._below(f"SELECT {ENTRY} FROM files WHERE {{place}}", folder, start)))
 
     def entry(self, folder: str, path: str) -> Entry | None:
-        return next((entry for entry in self.entries(folder, path) if entry.path == path), None)
+        sql = f"SELECT {ENTRY} FROM files WHERE folder = ? AND path = ?"
+        return next(map(_entry, self._rows(sql, digest(folder), os.fsencode(path))), None)
 
     def paths_after(self, folders: Iterable[str], after: bytes, most: int) -> list[str]:
         """Of the files that have text, in order."""
@@ -95,9 +116,56 @@ class Catalog:
     def revisions(self) -> dict[int, int]:
         return dict(self._rows("SELECT id, revision FROM files"))
 
-    def sources(self, folder: str, start: str | None = None) -> list[Source]:
+    def touched_after(self, commit: int) -> list[int]:
+        """The files that later commits have stored or dropped."""
+        return [file for (file,) in self._rows("SELECT file FROM touched WHERE number > ?", commit)]
+
+    def totals(self) -> dict[int, Totals]:
+        """By the digest of each folder, served or not."""
+        rows = self._rows("SELECT folder, files, with_text, chunks FROM totals WHERE number = ?", self.commit)
+        return {folder: Totals(*sums) for folder, *sums in rows}
+
+    def totals_below(self, folder: str, start: str) -> Totals:
+        sums = ", ".join(f"coalesce(sum({each}), 0)" for each in COUNTED)
+        return Totals(*self._below(f"SELECT {sums} FROM files WHERE {{place}}", folder, start)[0])
+
+    def reasons(self, folder: str, start: str, most: int) -> list[Reason]:
+        """Each with up to `most` paths."""
+        rows = "FROM files WHERE {place} AND reason != ''"
+        first = f"SELECT path {rows} AND reason = ?5 AND ignored = ?6 ORDER BY path LIMIT {most}"
+        groups = self._below(f"SELECT reason, ignored, count(*) {rows} GROUP BY 1, 2", folder, start)
+        return [
+            Reason(
+                why,
+                ignored,
+                count,
+                [os.fsdecode(path) for (path,) in self._below(first, folder, start, why, ignored)],
+            )
+            for why, ignored, count in groups
+        ]
+
+    def _of_files(self, select: str, folders: Iterable[str], files: Collection[int] | None) -> list[Any]:
+        """`select` joins `files`, of which all those of the folders count, or only these."""
+        listed = json.dumps([*map(digest, folders)])
+        if files is None:
+            return self._rows(f"{select} WHERE NOT ignored AND folder {_LISTED}", listed)
+        sql = f"{select} WHERE NOT ignored AND +folder {_LISTED} AND files.id {_LISTED}"
+        return self._rows(sql, listed, json.dumps([*files]))
+
+    def sources(self, folders: Iterable[str], files: Collection[int] | None = None) -> list[Source]:
         """Those of the files that no rule leaves out."""
-        return list(map(_source, self._below(f"{_SOURCES} WHERE NOT ignored AND", folder, start)))
+        return list(map(_source, {row[0]: row for row in self._of_files(_SOURCES, folders, files)}.values()))
+
+    def source_count(self, file: int) -> int:
+        return self._rows("SELECT count(*) FROM sources WHERE file = ?", file)[0][0]
+
+    def keyed(
+        self, folders: Iterable[str], files: Collection[int] | None = None
+    ) -> list[tuple[int, int, int, int, bytes, bytes]]:
+        """Each source's id, file, folder and time of modification, and its passages' keys and turns."""
+        return self._of_files(
+            f"SELECT sources.id, file, folder, modified, keys, turns {_JOINED}", folders, files
+        )
 
     def sources_by_id(self, ids: Iterable[int]) -> dict[int, Source]:
         rows = self._rows(f"{_SOURCES} WHERE sources.id {_LISTED}", json.dumps([*ids]))
@@ -111,19 +179,13 @@ class Catalog:
             map(_source, self._rows(sql, json.dumps([*stems]), json.dumps([*map(digest, folders)]), most))
         )
 
-    def keys(self, folders: Iterable[str] | None = None, start: str | None = None) -> bytes:
-        """The passages' keys as 64-bit integers, those of the most recently changed files first."""
-        select = "SELECT modified, sources.id, keys FROM files JOIN sources ON file = files.id"
-        if folders is None:
-            rows = self._rows(select)
+    def keys(self, sources: Sequence[int] | None = None) -> bytes:
+        """The keys of these sources' passages, or of all in the home, as 64-bit integers."""
+        if sources is None:
+            rows = self._rows("SELECT keys FROM sources")
         else:
-            rows = [row for folder in folders for row in self._below(f"{select} WHERE", folder, start)]
-        rows.sort(key=itemgetter(0), reverse=True)
-        return b"".join({source: keys for _, source, keys in rows}.values())
-
-    def keys_of(self, sources: Sequence[int]) -> bytes:
-        rows = self._rows(f"SELECT keys FROM sources WHERE id {_LISTED}", json.dumps(sources))
-        return b"".join(keys for (keys,) in rows)
+            rows = self._rows(f"SELECT keys FROM sources WHERE id {_LISTED}", json.dumps(sources))
+        return b"".join([keys for (keys,) in rows])
 
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         return {each.id: each for each in self._passages(f"id {_LISTED}", json.dumps([*ids]))}
@@ -161,22 +223,42 @@ class Catalog:
 
     def sizes(self, file: int) -> list[int]:
         """The bytes of text in each of a file's passages."""
-        sql = "SELECT length(CAST(text AS BLOB)) FROM passages WHERE file = ? ORDER BY ordinal"
-        return [size for (size,) in self._rows(sql, file)]
+        rows = self._rows("SELECT spans FROM texts WHERE file = ? ORDER BY first", file)
+        spans = array("I", b"".join([own for (own,) in rows]))
+        return [end - start for start, end in zip(spans[::2], spans[1::2], strict=True)]
 
-    def texts(self, file: int) -> Iterator[list[tuple[int, int, bytes]]]:
-        """Each passage's id, source, and gap and text in UTF-8. They come in batches, to bound the memory."""
-        sql = "SELECT id, source, CAST(gap || text AS BLOB) FROM passages"
-        sql += " WHERE file = ? AND ordinal >= ? ORDER BY ordinal LIMIT ?"
-        done = 0
-        while done % _TEXTS_AT_ONCE == 0 and (rows := self._rows(sql, file, done, _TEXTS_AT_ONCE)):
-            yield rows
-            done += len(rows)
+    def blocks(self, files: Sequence[int]) -> Iterator[Block]:
+        """The text of each file in turn. A few blocks are read at a time, to bound the memory."""
+        sql = f"SELECT {_BLOCK} FROM texts WHERE file {_LISTED} ORDER BY file, first"
+        with reporting_damage(sqlite3.DatabaseError):
+            with self._lock:
+                cursor = self.database.execute(sql, (json.dumps(files),))
+            while True:
+                with self._lock:
+                    rows = cursor.fetchmany(_BLOCKS_AT_ONCE)
+                if not rows:
+                    return
+                yield from starmap(Block.unpacked, rows)
 
     def _passages(self, where: str, *values: object) -> list[Passage]:
         rows = self._rows(f"SELECT id, key, ordinal, source, {CHUNK} FROM passages WHERE {where}", *values)
         sources = self.sources_by_id({row[3] for row in rows})
-        return [Passage(row[0], row[1], row[2], chunk_from(row[4:]), sources[row[3]]) for row in rows]
+        texts = self._texts((sources[row[3]].file, row[2]) for row in rows)
+        return [
+            Passage(id, key, ordinal, chunk_from((texts[sources[own].file, ordinal], *rest)), sources[own])
+            for id, key, ordinal, own, *rest in rows
+        ]
+
+    def _texts(self, places: Iterable[tuple[int, int]]) -> dict[tuple[int, int], str]:
+        """By file and ordinal."""
+        sql = f"SELECT {_BLOCK} FROM texts WHERE file = ? AND first <= ? ORDER BY first DESC LIMIT 1"
+        texts: dict[tuple[int, int], str] = {}
+        last, block = 0, None
+        for file, ordinal in sorted(places):
+            if not block or file != last or not block.holds(ordinal):
+                last, block = file, Block.unpacked(*self._rows(sql, file, ordinal)[0])
+            texts[file, ordinal] = block.text_of(ordinal)
+        return texts
 
     def record(self, file: int, folders: Iterable[str]) -> FileRecord | None:
         """A file's row of the table, put together again. None if it is in none of these folders."""
@@ -190,8 +272,7 @@ class Catalog:
         documents = tuple(
             DocumentRecord(*row)._replace(verbatim=bool(row[-2])) for row in self._rows(sql, file)
         )
-        rows = self._rows(f"SELECT {CHUNK} FROM passages WHERE file = ? ORDER BY ordinal", file)
-        chunks = tuple(map(chunk_from, rows))
+        chunks = tuple(passage.chunk for passage in self.of_file(file))
         return FileRecord(
             os.fsdecode(path),
             holders,
@@ -203,6 +284,10 @@ class Catalog:
             bool(ignored),
             bool(transient),
         )
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    return Entry(os.fsdecode(row[0]), row[1], row[2], row[3:6], *row[6:])
 
 
 def _source(row: Sequence[Any]) -> Source:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import replace
+from hashlib import blake2b
 from pathlib import Path, PurePath
 
 from ...background import check_stopped
@@ -14,12 +15,14 @@ from ..damage import reporting_damage
 from ..keywords import analyser
 from ..keywords.writer import KeywordWriter, counts, writing
 from ..records import FileRecord, Passage, Source, chunk_row, digest
+from ..vectors.worth import turns
 from .catalog import Catalog
-from .schema import VERSIONED
+from .schema import COUNTED, VERSIONED
 from .state import Derived
+from .texts import Block, blocks_of
 
 _COMMITS_KEPT = 16  # removed rows stay this long, for queries that are still running
-_FILE_COLUMN = {"files": "id", "sources": "file", "passages": "file"}
+_FILE_COLUMN = {"files": "id", "sources": "file", "passages": "file", "texts": "file"}
 
 
 def derive(home: Path, state: Derived, dropped: Collection[int], added: Iterable[FileRecord]) -> Derived:
@@ -39,6 +42,7 @@ def derive(home: Path, state: Derived, dropped: Collection[int], added: Iterable
         for record in added:
             check_stopped()
             commit.put(record)
+        commit.add_up()
     stored, deleted, opstamp = counts(state.keywords(home))
     tokens = state.analyser if state.analyser == analyser.VERSION else 0  # 0: a mixture
     return replace(
@@ -56,6 +60,20 @@ def unfinished(catalog: Catalog) -> set[int]:
 def unread_name(source: Source) -> str:
     """The words by which a document with no text is found."""
     return PurePath(source.document.member or source.path).stem
+
+
+def _source_row(source: Source, passages: list[Passage]) -> tuple[object, ...]:
+    keys = array("q", [passage.key for passage in passages]).tobytes()
+    return (
+        source.id,
+        source.file,
+        source.part,
+        source.type,
+        source.date,
+        keys,
+        turns(passages),
+        *source.document,
+    )
 
 
 class _Commit:
@@ -77,29 +95,25 @@ class _Commit:
     def put(self, record: FileRecord) -> None:
         file, sources = record.id, record.sources()
         passages = list(record.passages(sources))
-        keys: dict[int, array[int]] = defaultdict(lambda: array("q"))
+        by_source: dict[int, list[Passage]] = defaultdict(list)
         for passage in passages:
-            keys[passage.source.id].append(passage.key)
+            by_source[passage.source.id].append(passage)
         if self._is_redone:
             self.drop(file)
         self._remove(file, "files", "sources")
         self._put_passages(record, passages)
+        self._put_texts(file, blocks_of(passages, sources[0, ""].id, record.documents[0].tail))
         facts = record.revision, *record.stamp, record.recipe, record.reason, record.ignored, record.transient
         path = os.fsencode(record.path)
         self._insert(
             "files", [(digest(folder), path, file, *facts, len(passages)) for folder in record.folders]
         )
-        self._insert(
-            "sources",
-            [
-                (own.id, file, own.part, own.type, own.date, keys[own.id].tobytes(), *own.document)
-                for own in sources.values()
-            ],
-        )
-        read = {own.part for own in sources.values() if own.chunks} | ({0} if passages else set[int]())
-        unread = [
-            own for own in sources.values() if own.part not in read and (own.document.member or not own.part)
-        ]
+        self._insert("sources", [_source_row(own, by_source[own.id]) for own in sources.values()])
+        self._put_unread_names(file, sources.values())
+
+    def _put_unread_names(self, file: int, sources: Collection[Source]) -> None:
+        read = {part for own in sources if own.chunks for part in (0, own.part)}
+        unread = [own for own in sources if own.part not in read and (own.document.member or not own.part)]
         stems = [
             (stem, own.id)
             for own in unread
@@ -137,12 +151,46 @@ class _Commit:
         self._insert(
             "passages",
             [
-                (own.source.file, own.ordinal, own.id, own.key, mark, own.source.id, *chunk_row(own.chunk))
+                (
+                    own.source.file,
+                    own.ordinal,
+                    own.id,
+                    own.key,
+                    mark,
+                    own.source.id,
+                    *chunk_row(own.chunk)[1:],
+                )
                 for own, mark in new
             ],
         )
 
+    def _put_texts(self, file: int, blocks: Iterable[Block]) -> None:
+        sql = "SELECT mark, rowid FROM all_texts WHERE file = ? AND removed IS NULL"
+        old: dict[bytes, int] = dict(self._database.execute(sql, (file,)))
+        new: list[tuple[object, ...]] = []
+        for block in blocks:
+            mark = blake2b(repr(block[:3]).encode() + block.text, digest_size=8).digest()
+            if not old.pop(mark, None):
+                new.append((file, mark, *block.packed()))
+        sql = "UPDATE all_texts SET removed = ? WHERE rowid = ?"
+        self._database.executemany(sql, [(self.number, row) for row in old.values()])
+        self._insert("texts", new)
+
+    def add_up(self) -> None:
+        """Each folder's totals are those of the commit before, with what this one has added and removed."""
+        gained, lost = ", ".join(COUNTED), ", ".join(f"-{each}" for each in COUNTED)
+        sql = "DELETE FROM totals WHERE number NOT BETWEEN ? AND ?"
+        self._database.execute(sql, (self.number - _COMMITS_KEPT - 1, self.number - 1))
+        sql = f"""
+            INSERT INTO totals SELECT ?1, folder, sum(files), sum(with_text), sum(chunks) FROM (
+                SELECT folder, files, with_text, chunks FROM totals WHERE number = ?1 - 1
+                UNION ALL SELECT folder, {gained} FROM all_files WHERE added = ?1
+                UNION ALL SELECT folder, {lost} FROM all_files WHERE removed = ?1
+            ) GROUP BY folder"""
+        self._database.execute(sql, (self.number,))
+
     def _remove(self, file: int, *tables: str) -> None:
+        self._database.execute("INSERT OR REPLACE INTO touched VALUES (?, ?)", (file, self.number))
         for table in tables:
             sql = f"UPDATE all_{table} SET removed = ? WHERE {_FILE_COLUMN[table]} = ? AND removed IS NULL"
             self._database.execute(sql, (self.number, file))

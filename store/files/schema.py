@@ -7,15 +7,18 @@ from ..records import CHUNK_COLUMNS, DocumentRecord
 
 DOCUMENT_COLUMNS = ", ".join(f"own_{name}" for name in DocumentRecord._fields)
 ENTRY = "path, id, revision, size, modified, changed, recipe, reason, ignored, transient, chunks"
-CHUNK = ", ".join(CHUNK_COLUMNS)
+# What a row of `files` adds to each of its folder's totals.
+COUNTED = ("(chunks OR reason = '')", "(chunks > 0)", "chunks")
+CHUNK = ", ".join([*CHUNK_COLUMNS][1:])  # the first, its text, is in `texts`
 # Each row of these records the commits that added and removed it. So a reader sees the catalog as of one
 # commit without holding a transaction open, which would keep the log of writes growing.
 VERSIONED = {
     # Where folders overlap, a file has a row for each.
     "files": f"folder, {ENTRY}",
-    "sources": f"id, file, part, type, date, keys, {DOCUMENT_COLUMNS}",
+    "sources": f"id, file, part, type, date, keys, turns, {DOCUMENT_COLUMNS}",
     # `mark` is a hash of all that is indexed of a passage, by which an edit leaves the others alone.
     "passages": f"file, ordinal, id, key, mark, source, {CHUNK}",
+    "texts": "file, mark, source, first, spans, data",
 }
 _INDEXES = """
 CREATE INDEX files_by_path ON all_files (folder, path);
@@ -24,6 +27,12 @@ CREATE INDEX sources_by_file ON all_sources (file);
 CREATE INDEX sources_by_id ON all_sources (id);
 CREATE INDEX passages_by_file ON all_passages (file, ordinal);
 CREATE INDEX passages_by_id ON all_passages (id);
+CREATE INDEX texts_by_file ON all_texts (file, first);
+CREATE INDEX files_by_reason ON all_files (folder, reason, ignored, path, added, removed) WHERE reason != '';
+-- The last commit that changed each file, and each folder's sums as of each commit.
+CREATE TABLE touched (file INTEGER PRIMARY KEY, number);
+CREATE INDEX touched_by_number ON touched (number);
+CREATE TABLE totals (number, folder, files, with_text, chunks, PRIMARY KEY (number, folder)) WITHOUT ROWID;
 CREATE TABLE unread_names (stem, source, PRIMARY KEY (stem, source)) WITHOUT ROWID;
 CREATE INDEX unread_by_source ON unread_names (source);
 """

@@ -6,10 +6,13 @@ import shutil
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, lru_cache
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
+import numpy as np
+from numpy.typing import NDArray
 from tantivy import (
     DocAddress,
     FieldType,
@@ -20,13 +23,32 @@ from tantivy import (
 from ..damage import reporting_damage
 from ..records import digest
 from .terms import Terms
-from .writer import ERRORS, any_of, counts, open_index, schema, term
+from .writer import ERRORS, FEW_VALUES, any_of, counts, open_index, schema, term
 
 _LARGE = 40_000  # passages
 _COMMON = 0.2  # of the passages
+_BROAD = 0.05
 
 
-Scope = Query | None  # the passages that a search may return; None for all
+class _Broad:
+    """So many sources that it is quicker to search all passages, and drop the hits of the others."""
+
+    def __init__(self, sources: NDArray[np.int64], share: float) -> None:
+        self._sources, self.share = np.sort(sources), share
+
+    @cached_property
+    def query(self) -> Query:
+        return any_of("source", self._sources.tolist())
+
+    def holds(self, sources: Sequence[int]) -> list[bool]:
+        places = np.searchsorted(self._sources, sources).clip(max=len(self._sources) - 1)
+        return (self._sources[places] == sources).tolist()
+
+
+Scope = Query | _Broad | None  # the passages that a search may return; None for all
+
+
+_Hits = list[tuple[float, DocAddress]]
 
 
 class Match(NamedTuple):
@@ -56,8 +78,8 @@ def _stand_in(path: Path) -> Generator[Path]:
         yield Path(scratch)
 
 
-def _unscored(conditions: Iterable[Query | None]) -> list[tuple[Occur, Query]]:
-    return [(Occur.Must, Query.const_score_query(each, 0.0)) for each in conditions if each is not None]
+def _unscored(*conditions: Query) -> list[tuple[Occur, Query]]:
+    return [(Occur.Must, Query.const_score_query(each, 0.0)) for each in conditions]
 
 
 class Keywords:
@@ -77,13 +99,15 @@ class Keywords:
     def __len__(self) -> int:
         return self._searcher.num_docs
 
-    @reporting_damage(*ERRORS)
     def in_folders(self, folders: Iterable[str]) -> Scope:
-        query = any_of("folder", [digest(folder) for folder in folders])
-        return None if cast(Any, self._searcher.search(query, 1)).count == len(self) else query
+        return any_of("folder", [digest(folder) for folder in folders])
 
-    def in_sources(self, sources: Sequence[int]) -> Scope:
-        return any_of("source", sources)
+    def in_sources(self, sources: Sequence[int] | NDArray[np.int64], passages: int = 0) -> Scope:
+        """`passages` is how many they hold, where they are many."""
+        ids = np.asarray(sources, np.int64)
+        if len(ids) > FEW_VALUES and passages > _BROAD * len(self):
+            return _Broad(ids, passages / len(self))
+        return any_of("source", ids.tolist())
 
     def idf(self, count: int) -> float:
         return math.log(1 + (max(self._stored - count, 0) + 0.5) / (count + 0.5))
@@ -92,30 +116,21 @@ class Keywords:
         """The commonest tokens that start so, with their counts."""
         return self._searcher.terms_with_prefix(field, prefix, limit=most)
 
-    @cached_property
-    def documents(self) -> int:
-        """About how many have text."""
-        first = Query.range_query(schema(), "ordinal", FieldType.Integer, 0, 0)
-        return cast(Any, self._searcher.search(first, 1)).count
-
     def best_named(self, weights: Mapping[str, float], within: Scope, wanted: int) -> list[int]:
         """The sources whose names hold the greatest weight of these stems."""
         clauses = [
             (Occur.Should, Query.const_score_query(term("names", stem), weight))
             for stem, weight in weights.items()
         ]
-        query = Query.boolean_query([(Occur.Must, Query.boolean_query(clauses)), *_unscored([within])])
-        return self._numbers("source", [address for _, address in self._search(query, wanted)])
+        return self._best_numbers("source", Query.boolean_query(clauses), within, wanted)
 
     def dated(self, spans: Iterable[tuple[int, int]], terms: Terms, within: Scope, wanted: int) -> list[int]:
         """The keys of the passages whose day is in any of the spans, those that match the terms first."""
         ranges = [
             (Occur.Should, Query.range_query(schema(), "day", FieldType.Integer, *span)) for span in spans
         ]
-        query = Query.boolean_query(
-            _unscored([Query.boolean_query(ranges), within]) + _token_clauses(terms.tokens)
-        )
-        return self._numbers("key", [address for _, address in self._search(query, wanted)])
+        query = Query.boolean_query(_unscored(Query.boolean_query(ranges)) + _token_clauses(terms.tokens))
+        return self._best_numbers("key", query, within, wanted)
 
     def best(self, terms: Terms, within: Scope, wanted: int) -> list[int]:
         """The keys of the best `wanted` distinct passages, by single terms and sought phrases."""
@@ -132,14 +147,10 @@ class Keywords:
     def _best(self, clauses: list[tuple[Occur, Query]], within: Scope, wanted: int) -> list[int]:
         if not clauses:
             return []
-        query = Query.boolean_query(clauses)
-        if within is not None:
-            query = Query.boolean_query([(Occur.Must, query), *_unscored([within])])
-        limit = wanted
+        query, limit = Query.boolean_query(clauses), wanted
         while True:
-            addresses = [address for _, address in self._search(query, limit)]
-            keys = list(dict.fromkeys(self._numbers("key", addresses)))
-            if len(keys) >= wanted or len(addresses) < limit:
+            keys = list(dict.fromkeys(found := self._best_numbers("key", query, within, limit)))
+            if len(keys) >= wanted or len(found) < limit:
                 return keys[:wanted]
             limit *= 4  # duplicates filled the list, so ask for more
 
@@ -149,16 +160,24 @@ class Keywords:
         clauses += self._presence_clauses(terms) + _constant_clauses(terms)
         if len(self) > _LARGE:
             # tantivy scores a union in blocks of thousands of passages, but skips ahead in an intersection.
-            anything = _unscored([Query.all_query()])
+            anything = _unscored(Query.all_query())
             clauses = [(Occur.Must, Query.boolean_query([*anything, clause])) for clause in clauses]
-        query = Query.boolean_query(_unscored([any_of("key", keys), within]) + clauses)
-        limit = 2 * len(keys) + 1
-        while len(hits := self._search(query, limit)) == limit:
-            limit *= 8
+        hits = self._with_keys(keys, clauses, within)
         addresses = [address for _, address in hits]
         scores = [score / (1 + terms.presence) for score, _ in hits]
         columns = [scores if field == "bm25" else self._numbers(field, addresses) for field in Match._fields]
         return list(map(Match._make, zip(*columns, strict=True)))
+
+    def present(self, keys: Sequence[int], within: Scope) -> list[int]:
+        """Those of the keys that a passage in the scope has, in the same order."""
+        found = set(self._numbers("key", [address for _, address in self._with_keys(keys, [], within)]))
+        return [key for key in keys if key in found]
+
+    def _with_keys(self, keys: Sequence[int], clauses: list[tuple[Occur, Query]], within: Scope) -> _Hits:
+        query, limit = Query.boolean_query(_unscored(any_of("key", keys)) + clauses), 2 * len(keys) + 1
+        while len(hits := self._search(query, within, limit)) == limit:
+            limit *= 8
+        return hits
 
     def _presence_clauses(self, terms: Terms) -> list[tuple[Occur, Query]]:
         return [
@@ -172,9 +191,20 @@ class Keywords:
         return list({match.key: match.id for match in self.score(Terms(), None, keys)}.values())
 
     def occurs(self, field: str, token: str, within: Scope) -> bool:
-        return bool(self._search(Query.boolean_query(_unscored([term(field, token), within])), 1))
+        return bool(self._search(Query.boolean_query(_unscored(term(field, token))), within, 1))
 
-    def _search(self, query: Query, limit: int) -> list[tuple[float, DocAddress]]:
+    def _best_numbers(self, field: str, query: Query, within: Scope, limit: int) -> list[int]:
+        return self._numbers(field, [address for _, address in self._search(query, within, limit)])
+
+    def _search(self, query: Query, within: Scope, limit: int) -> _Hits:
+        if isinstance(within, _Broad):
+            hits = self._search(query, None, asked := math.ceil(2 * limit / within.share))
+            sources = self._numbers("source", [address for _, address in hits])
+            if len(kept := list(compress(hits, within.holds(sources)))) >= limit or len(hits) < asked:
+                return kept[:limit]
+            within = within.query  # the best hits lie elsewhere
+        if within is not None:
+            query = Query.boolean_query([(Occur.Must, query), *_unscored(within)])
         with reporting_damage(*ERRORS):
             return self._searcher.search(query, limit, count=False).hits
 

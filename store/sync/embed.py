@@ -24,7 +24,9 @@ _log = logging.getLogger(__name__)
 _BATCH_SECONDS = 2.0  # the most work that a crash loses, and the longest that a new edit waits
 _BATCH_SIZES = (16, 8192)
 
-Pick = Callable[[Matrix, int], Mapping[int, str]]  # up to that many texts, by key, that have no vector
+# Given the stored vectors and a number: up to that many texts that have none, and vectors that are made
+# already, each by key.
+Pick = Callable[[Matrix, int], tuple[Mapping[int, str], Mapping[int, Vectors]]]
 
 
 def check_vectors(index: Index, *, thoroughly: bool = False) -> bool:
@@ -45,15 +47,17 @@ def check_vectors(index: Index, *, thoroughly: bool = False) -> bool:
 
 
 def embed_pending(index: Index, embedder: Embedder, progress: Progress) -> None:
-    done = 0
+    done, early = 0, index.early_vectors(embedder.fingerprint)
 
-    def pick(matrix: Matrix, size: int, snapshot: Snapshot) -> dict[int, str]:
+    def pick(matrix: Matrix, size: int, snapshot: Snapshot) -> tuple[dict[int, str], dict[int, Vectors]]:
         nonlocal done
-        missing = snapshot.select().pending(matrix)
-        progress.vectors = (done, done + len(missing))
-        done += len(keys := missing[:size].tolist())
+        backlog = replace(snapshot, vectors=matrix).backlog()
+        progress.vectors, progress.rate = (done, done + len(backlog)), matrix.shape.rate
+        made = early.get(backlog.among(early.keys()))
+        keys = [key for key in backlog.next(size) if key not in made]
+        done += len(keys) + len(made)
         passages = snapshot.catalog.passages(snapshot.keywords.one_of_each(keys)).values()
-        return {passage.key: embedded_text(passage.title, passage.chunk) for passage in passages}
+        return {passage.key: embedded_text(passage.title, passage.chunk) for passage in passages}, made
 
     try:
         _embed(index, embedder, lambda matrix, size: index.read(partial(pick, matrix, size)))
@@ -68,11 +72,11 @@ def embed_records(index: Index, embedder: Embedder, records: Sequence[FileRecord
     }
     keys = np.fromiter(texts, np.int64)
 
-    def pick(matrix: Matrix, size: int) -> dict[int, str]:
+    def pick(matrix: Matrix, size: int) -> tuple[dict[int, str], dict[int, Vectors]]:
         missing = keys[(matrix.rows(keys) < 0) & np.isin(keys, matrix.shape.refused, invert=True)]
-        return {key: texts[key] for key in missing[:size].tolist()}
+        return {key: texts[key] for key in missing[:size].tolist()}, {}
 
-    if pick(index.matrix(embedder.fingerprint), 1):
+    if pick(index.matrix(embedder.fingerprint), 1)[0]:
         _embed(index, embedder, pick)
 
 
@@ -83,24 +87,27 @@ def _embed(index: Index, embedder: Embedder, pick: Pick) -> None:
     while True:
         with index.home.lock("embed"):
             shape = table.caught_up()
-            if not (batch := pick(index.matrix(fingerprint), size)):
+            batch, made = pick(index.matrix(fingerprint), size)
+            if not batch and not made:
                 if shape.indexed and shape.rows - shape.indexed > EXACT_ROWS // 20:
                     table.settle()
                 return
             started = time.monotonic()
             # On another thread, so that a stop need not wait for it.
-            vectors = outcome(in_background(partial(_vectors, embedder, [*batch.items()])))
-            affordable = len(batch) * _BATCH_SECONDS / max(time.monotonic() - started, 1e-3)
+            vectors = {**made, **outcome(in_background(partial(vectors_of, embedder, [*batch.items()])))}
+            rate = len(batch) / max(time.monotonic() - started, 1e-3)
             folder.mkdir(parents=True, exist_ok=True)
             if vectors:
-                table.add(np.fromiter(vectors, np.int64), np.array([*vectors.values()]))
+                table.add(np.fromiter(vectors, np.int64), np.array([*vectors.values()]), rate)
             if refused := batch.keys() - vectors.keys():
                 replace(Shape.read(folder), refused=[*shape.refused, *refused]).save(folder)
-        size = int(np.clip(min(affordable, 4 * size), *_BATCH_SIZES))
+        size = int(np.clip(min(rate * _BATCH_SECONDS, 4 * size), *_BATCH_SIZES))
 
 
-def _vectors(embedder: Embedder, batch: Sequence[tuple[int, str]]) -> dict[int, Vectors]:
+def vectors_of(embedder: Embedder, batch: Sequence[tuple[int, str]]) -> dict[int, Vectors]:
     """By key. A batch that fails for its content is halved, until the passage to blame can be left out."""
+    if not batch:
+        return {}
     try:
         return dict(
             zip((key for key, _ in batch), embedder.embed_passages([text for _, text in batch]), strict=True)
@@ -113,6 +120,6 @@ def _vectors(embedder: Embedder, batch: Sequence[tuple[int, str]]) -> dict[int, 
                 raise
             embedder.embed_passages(["A plain sentence."])  # raises if the model itself is broken
         if middle := len(batch) // 2:
-            return _vectors(embedder, batch[:middle]) | _vectors(embedder, batch[middle:])
+            return vectors_of(embedder, batch[:middle]) | vectors_of(embedder, batch[middle:])
         _log.debug("The embedder refused a passage:", exc_info=error)
         return {}

@@ -34,6 +34,7 @@ _RETRY_SECONDS = 30.0
 _STOP_SECONDS = 5.0  # for a commit under way to end; a hung mount is not waited for
 _MOST_PATHS = 500  # with more events than this, a whole scan is quicker
 _RENEWED_AT_ONCE = 100
+_FEW_LOST = 0.02  # of the passages
 
 
 class _Inbox:
@@ -85,7 +86,7 @@ class Indexer:
         self._scanner = Scanner(index, reader, progress, delays, self._watcher.walked, self._wake_vectors.set)
         self._renewed: set[str] = set()  # the folders that have had their first scan
         self._next_scan = self._last_scan = self._scan_cost = 0.0  # by time.monotonic
-        self._pruned: tuple[str, int] | None = None
+        self._pruned: Derived | None = None
         self._failures: dict[str, Exception] = {}  # by job
         self._loops: list[Future[None]] = []
 
@@ -216,14 +217,15 @@ class Indexer:
     def _embed_pending(self) -> None:
         if self._is_remote:
             self._embedder()
-        if self._index.read(lambda snapshot: len(snapshot.select().pending(snapshot.vectors))):
+        if self._index.read(lambda snapshot: len(snapshot.backlog())):
             embed_pending(self._index, self._embedder(), self._progress)
 
     def _prune(self) -> None:
-        state = Derived.read(self._index.home.path)
-        if state and self._pruned != (state.generation, state.commits):
+        """It compares every key, so it waits until enough passages may have gone."""
+        state, last = Derived.read(self._index.home.path), self._pruned
+        if state and not (last and _has_lost_few(last, state)):
             prune(self._index)
-            self._pruned = state.generation, state.commits
+            self._pruned = state
 
     def _attempt(self, job: str, work: Callable[[], object]) -> bool:
         """A job outlives a full disk or a failed download, and says why it is behind."""
@@ -244,6 +246,12 @@ class Indexer:
         self._progress.problems.pop(job, None)
         self._failures.pop(job, None)
         return True
+
+
+def _has_lost_few(before: Derived, after: Derived) -> bool:
+    # tantivy's number goes up with each passage that is added.
+    at_most = (after.opstamp - before.opstamp) - (after.chunks - before.chunks)
+    return before.generation == after.generation and at_most <= _FEW_LOST * after.chunks
 
 
 def _starts(folder: str, paths: set[str]) -> list[str]:

@@ -21,6 +21,7 @@ Rows = NDArray[np.intp]
 EXACT_ROWS = 40_000  # up to here there is no approximate index, and a filter's rows are all compared
 _BLOCK_ROWS = 16_384
 _FEW_ROWS = 2048
+_NEW_ROWS = 32_768  # that are sorted apart from the older ones
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,7 @@ class Shape:
     table_version: int = 0
     table_signature: int = 0
     refused: Sequence[int] = ()  # the keys of passages that the embedder will not take
+    rate: float = 0.0  # passages that were lately embedded in a second
 
     @staticmethod
     def read(folder: Path) -> "Shape":
@@ -65,9 +67,18 @@ class Matrix:
     """One unchanging view of the copy."""
 
     def __init__(
-        self, folder: Path, shape: Shape, approximate: Callable[[Vectors, int], Keys] | None = None
+        self,
+        folder: Path,
+        shape: Shape,
+        approximate: Callable[[Vectors, int], Keys] | None = None,
+        earlier: "Matrix | None" = None,
     ) -> None:
+        """The rows that an `earlier` view has sorted need no sorting again."""
         self.shape, self.approximate = shape, approximate
+        self._older: tuple[Keys, Rows] | None = None
+        is_same = earlier and earlier.shape.generation == shape.generation
+        if is_same and earlier and earlier._older and 0 <= shape.rows - len(earlier._older[0]) <= _NEW_ROWS:
+            self._older = earlier._older
         self.keys: Keys = np.empty(0, np.int64)
         self._values: Vectors = np.empty((0, shape.dimensions), np.float32)
         if shape.rows:
@@ -78,17 +89,23 @@ class Matrix:
             )
 
     @cached_property
-    def _sorted(self) -> tuple[Keys, Rows]:
-        order = np.argsort(self.keys)
+    def _runs(self) -> list[tuple[Keys, Rows]]:
+        """The keys in order with their rows: the older, and those that were added since."""
+        older = self._older = self._older or self._sorted(0)
+        return [run for run in (older, self._sorted(len(older[0]))) if len(run[0])]
+
+    def _sorted(self, start: int) -> tuple[Keys, Rows]:
+        order = start + np.argsort(self.keys[start:])
         return self.keys[order], order
 
     def rows(self, keys: Keys) -> Rows:
         """The row of each key, or -1 where it has no vector yet."""
-        if not self.shape.rows:
-            return np.full(len(keys), -1)
-        ordered, order = self._sorted
-        places = np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)
-        return np.where(ordered[places] == keys, order[places], -1)
+        rows, by_key = np.full(len(keys), -1), np.argsort(keys)  # many times quicker than keys at random
+        for ordered, order in self._runs:
+            places = np.searchsorted(ordered, keys[by_key]).clip(max=len(ordered) - 1)
+            is_there = ordered[places] == keys[by_key]
+            rows[by_key[is_there]] = order[places[is_there]]
+        return rows
 
     def vectors(self, rows: Rows) -> Vectors:
         if self.shape.rows <= EXACT_ROWS or len(rows) > _FEW_ROWS:
@@ -101,21 +118,18 @@ class Matrix:
                 file.readinto(vector.data)
         return found
 
-    def nearest(self, vector: Vectors, allowed: NDArray[np.bool_], wanted: int) -> Keys:
-        """The keys of the `wanted` nearest rows among the allowed ones, nearest first."""
-        count, indexed = int(np.count_nonzero(allowed)), self.shape.indexed
-        rows = None
-        if self.approximate and indexed and count > EXACT_ROWS:
-            rows = self.rows(self.approximate(vector, 2 * wanted * len(allowed) // count))
-            rows = rows[(rows >= 0) & (rows < indexed) & allowed[rows]]
-            rows = (
-                np.concatenate([rows, indexed + np.flatnonzero(allowed[indexed:])])
-                if len(rows) >= wanted
-                else None
-            )
-        return self.nearest_among(vector, np.flatnonzero(allowed) if rows is None else rows, wanted)
+    def nearest(self, vector: Vectors, wanted: int) -> Keys:
+        """The keys of the `wanted` nearest rows, nearest first. Approximate where there is an index."""
+        rows, indexed = None, self.shape.indexed
+        if self.approximate and indexed:
+            rows = self.rows(self.approximate(vector, 2 * wanted))
+            rows = rows[(rows >= 0) & (rows < indexed)]
+            rows = np.concatenate([rows, np.arange(indexed, len(self.keys))]) if len(rows) >= wanted else None
+        return self.nearest_among(vector, np.arange(len(self.keys)) if rows is None else rows, wanted)
 
     def nearest_among(self, vector: Vectors, rows: Rows, wanted: int) -> Keys:
+        if not len(rows):
+            return self.keys[:0]
         cosines = self._cosines(vector, rows)
         best = np.argpartition(-cosines, wanted)[:wanted] if len(rows) > wanted else np.arange(len(rows))
         return self.keys[rows[best[np.argsort(-cosines[best])]]]

@@ -24,6 +24,7 @@ from .cache import EXACT_ROWS, Keys, Matrix, Rows, Shape, vector_table_path
 _FRAGMENT_ROWS = 16_384
 _COMMITS_BETWEEN_COMPACTIONS = 32
 _PROBES = 40
+_MEMORY = 0.85  # the weight of the earlier batches in the rate
 
 
 def _schema(dimensions: int) -> Any:
@@ -57,13 +58,16 @@ class VectorTable:
             return self._rewrite(shape, np.arange(shape.rows))
         return self._publish(table, shape) if table.version == shape.table_version else self._copy(table)
 
-    def add(self, keys: Keys, vectors: Vectors) -> None:
+    def add(self, keys: Keys, vectors: Vectors, rate: float = 0.0) -> None:
+        """`rate` is how many of them were made in a second, if that is known."""
         if not (shape := self.caught_up()).rows:
             shape = self._copy(rewrite(self._path, _schema(vectors.shape[1]), ()), shape.refused)
         table, halves = self._table, vectors.astype(np.float16)  # the error in a cosine is under 0.0001
         with durably(self._path):
             table.add(_rows(keys, vectors))
         shape = self._append(shape, keys, halves)
+        if rate:
+            shape = replace(shape, rate=round(_MEMORY * (shape.rate or rate) + (1 - _MEMORY) * rate, 2))
         if shape.rows - shape.indexed > EXACT_ROWS or table.version % _COMMITS_BETWEEN_COMPACTIONS == 0:
             shape = self._optimise(table, shape)
         self._publish(table, shape)

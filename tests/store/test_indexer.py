@@ -47,7 +47,7 @@ def test_a_snapshot_stays_as_it_was(desk):
     before = snapshot(core)
     (desk.docs / "a.md").unlink()
     desk.indexed({"b.md": "beta", "c.md": "gamma"})
-    assert [source.path for source in before.sources()] == [str(desk.docs / "a.md")]
+    assert [source.path for source in before.found().sources()] == [str(desk.docs / "a.md")]
     assert counted(before) == (1, 1) and len(before.vectors.keys) == 1 and counted(snapshot(core)) == (2, 2)
 
 

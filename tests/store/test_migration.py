@@ -134,7 +134,7 @@ def test_old_text_and_its_vectors_answer_until_the_new_vectors_are_made(desk, ol
 
     def put(*arguments):
         result = real(*arguments)
-        pending.append(len((view := snapshot(core)).select().pending(view.vectors)))
+        pending.append(len(snapshot(core).backlog()))
         return result
 
     monkeypatch.setattr(writer.Writer, "put", put)

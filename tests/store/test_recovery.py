@@ -133,7 +133,7 @@ def test_upkeep_drops_what_edits_leave_behind_while_others_read(desk):
     assert_whole(core)
 
 
-def test_the_approximate_index_agrees_with_brute_force_and_filters_stay_exact(desk, monkeypatch):
+def test_the_approximate_index_agrees_with_brute_force(desk, monkeypatch):
     for module in (matrix, vectors):
         monkeypatch.setattr(module, "EXACT_ROWS", 1000)
     chance, index = np.random.default_rng(1), desk.open()._core.index
@@ -152,12 +152,10 @@ def test_the_approximate_index_agrees_with_brute_force_and_filters_stay_exact(de
 
     stored.approximate = approximate
 
-    for share, least in ((1.0, 0.95), (0.5, 0.95), (0.05, 1.0)):
-        allowed, recalls = chance.random(6000) < share, []
-        for query in points[::300]:
-            found = stored.nearest(query, allowed, 10) - 7
-            best = np.argsort(-np.where(allowed, stored.vectors(np.arange(6000)) @ query, -2))[:10]
-            assert allowed[found].all()
-            recalls.append(len({*found} & {*best}) / 10)
-        assert np.mean(recalls) >= least
-    assert len(asked) == 40 and all(len(keys) >= 20 for keys in asked)
+    exact = stored.vectors(np.arange(6000))
+    recalls = [
+        len({*(stored.nearest(query, 10) - 7)} & {*np.argsort(-exact @ query)[:10]}) / 10
+        for query in points[::300]
+    ]
+    assert np.mean(recalls) >= 0.95
+    assert len(asked) == 20 and all(len(keys) >= 20 for keys in asked)

@@ -8,7 +8,7 @@ import pytest
 from documents import MAKERS
 
 from findwell import UsageError
-from findwell.store.files import catalog
+from findwell.store.files import texts
 
 WORDS = [
     "pump",
@@ -44,7 +44,8 @@ def random_text(dice):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_lines_are_those_of_a_plain_search(desk, monkeypatch, seed):
-    monkeypatch.setattr(catalog, "_TEXTS_AT_ONCE", 5)
+    monkeypatch.setattr(texts, "_BLOCK_BYTES", 300)
+    monkeypatch.setattr(texts, "_MOST_BYTES", 900)
     desk.config.write_text("[chunking]\ntokens = 16")  # so that many matches span two passages
     dice = random.Random(seed)
     files = {

@@ -1,19 +1,19 @@
 """Every line of the indexed text that matches a pattern, in the order of paths and lines."""
 
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import accumulate, groupby, islice
-from operator import itemgetter
-from typing import NamedTuple
+from itertools import islice
+from pathlib import PurePath
 
 from ...ingest.chunking.chunk import Chunk
 from ...paths import path_order
 from ...store.files.catalog import Catalog
+from ...store.files.texts import Block, joined
 from ...store.filters import Filters
-from ...store.records import Source
-from ..citations import citation, document_name, openable, public_id
+from ...store.records import Passage, Source
+from ...text import printable
+from ..citations import citation, openable, public_id
 from ..freshness import OnDisk
 from ..results import MOST_BYTES, GrepResult, Line, fitting, page_notes, size
 from ..view import View
@@ -21,86 +21,65 @@ from .pattern import Pattern
 
 _SHOWN = 200  # characters of a line
 
-Piece = tuple[int | None, int, bytes]  # a passage's id, its source's id, and its gap and text
-
-
-class _Stretch(NamedTuple):
-    """Whole lines of one source. A line may run over several passages."""
-
-    source: Source
-    pieces: list[Piece]
-    text: bytes
-
 
 def grep(view: View, pattern: Pattern, limit: int, offset: int, filters: Filters) -> GrepResult:
-    catalog = view.snapshot.catalog
-    files: dict[str, dict[int, Source]] = defaultdict(dict)
-    for source in view.snapshot.sources(filters):
-        if source.chunks or source.document.tail:
-            files[source.path][source.id] = source
-    counts = {
-        path: count
-        for path, own in files.items()
-        if (count := sum(pattern.count(each.text) for each in _stretches(catalog, own)))
-    }
-    states = view.freshness.check(next(iter(files[path].values())) for path in counts)
+    found = view.snapshot.found(filters)
+    sources = {source.id: source for source in found.sources() if source.chunks or source.document.tail}
+    counts, matching = Counter[str](), dict[str, Source]()  # by path
+    for block in _whole_lines(view.snapshot.catalog, {each.file for each in sources.values()}, sources):
+        if count := pattern.count(block.text):
+            source = sources[block.source]
+            counts[source.path] += count
+            matching[source.path] = source
+    states = view.freshness.check(matching.values())
     paths = sorted((path for path in counts if states[path] is not OnDisk.DELETED), key=path_order)
     lines, skip = list[Line](), offset
     for path in paths:
-        if skip < counts[path] and len(lines) < limit:
-            lines += _lines(view, pattern, files[path], skip, limit - len(lines))
+        if len(lines) == limit:
+            break
+        if skip < counts[path]:
+            lines += _lines(view, pattern, matching[path].file, sources, skip, limit - len(lines))
         skip = max(skip - counts[path], 0)
     total = sum(counts[path] for path in paths)
-    notes = view.notes() + (view.filter_notes(filters) if not files else [])
-    if stale := [
-        document_name(next(iter(files[path].values()))) for path in paths if states[path] is OnDisk.CHANGED
-    ]:
-        names = ", ".join(stale[:3]) + " and others" * (len(stale) > 3)
-        notes.append(f"Changed since they were read, or offline: {names}.")
+    notes = view.notes() + (view.filter_notes(filters) if not sources else [])
+    if stale := [matching[path] for path in paths if states[path] is OnDisk.CHANGED]:
+        names = ", ".join(printable(PurePath(each.path).name) for each in stale[:3])
+        notes.append(f"Changed since they were read, or offline: {names}{' and others' * (len(stale) > 3)}.")
     lines = lines[: fitting(lines, MOST_BYTES - size(notes) - 300)]
     return GrepResult(total, len(paths), lines, notes + page_notes(offset, len(lines), total))
 
 
-def _stretches(catalog: Catalog, sources: Mapping[int, Source]) -> Iterator[_Stretch]:
-    """One file's text, a bounded amount at a time."""
-    first = next(iter(sources.values()))
-    waiting: list[Piece] = []  # the pieces of a line that may go on in the next batch
-    for rows in catalog.texts(first.file):
-        batch: list[Piece] = [*rows]
-        if waiting:
-            if (end := next((n for n, piece in enumerate(batch) if b"\n" in piece[2]), None)) is None:
-                waiting += batch
-                continue
-            id, source, text = batch[end]
-            cut = text.index(b"\n") + 1
-            yield from _by_source([*waiting, *batch[:end], (id, source, text[:cut])], sources)
-            batch = [(id, source, text[cut:]), *batch[end + 1 :]]
-        waiting = batch
-    if first.document.tail:
-        waiting.append((waiting[-1][0] if waiting else None, first.id, first.document.tail.encode()))
-    yield from _by_source(waiting, sources)
+def _whole_lines(catalog: Catalog, files: Iterable[int], sources: Container[int]) -> Iterator[Block]:
+    """The blocks of these sources. Those that share a very long line come as one."""
+    waiting: list[Block] = []
+    for block in catalog.blocks([*files]):
+        if waiting and (waiting[-1].source != block.source or waiting[-1].text.endswith(b"\n")):
+            yield joined(waiting)
+            waiting = []
+        if block.source in sources:
+            waiting.append(block)
+    if waiting:
+        yield joined(waiting)
 
 
-def _by_source(pieces: list[Piece], sources: Mapping[int, Source]) -> Iterator[_Stretch]:
-    for id, group in groupby(pieces, itemgetter(1)):
-        if id in sources:
-            own = list(group)
-            yield _Stretch(sources[id], own, b"".join([piece[2] for piece in own]))
-
-
-def _lines(view: View, pattern: Pattern, sources: Mapping[int, Source], skip: int, most: int) -> list[Line]:
-    lines, before = list[Line](), 0  # line ends before the stretch
-    for stretch in _stretches(view.snapshot.catalog, sources):
-        if skip < (count := pattern.count(stretch.text)):
-            ends = list(accumulate(len(piece[2]) for piece in stretch.pieces))
-            done, number = 0, before + 1
-            for start, end in islice(pattern.matches(stretch.text), skip, skip + most - len(lines)):
-                number, done = number + stretch.text.count(b"\n", done, start), start
-                id = stretch.pieces[min(bisect_right(ends, start), len(ends) - 1)][0]
-                lines.append(_line(view, stretch.source, id, number, _shown(stretch.text, start, end)))
+def _lines(
+    view: View, pattern: Pattern, file: int, sources: Mapping[int, Source], skip: int, most: int
+) -> list[Line]:
+    lines, before = list[Line](), 0  # line ends before the block
+    for block in _whole_lines(view.snapshot.catalog, [file], sources):
+        text = block.text
+        if skip < (count := pattern.count(text)):
+            spans = list(islice(pattern.matches(text), skip, skip + most - len(lines)))
+            ordinals = [block.ordinal_at(start) for start, _ in spans]
+            own = view.snapshot.catalog.of_file(file, (ordinals[0], ordinals[-1]))
+            passages, done, number = {each.ordinal: each for each in own}, 0, before + 1
+            for (start, end), ordinal in zip(spans, ordinals, strict=True):
+                number, done = number + text.count(b"\n", done, start), start
+                shown = _shown(text, start, end)
+                lines.append(_line(view, sources[block.source], passages.get(ordinal), number, shown))
             if len(lines) == most:
                 break
-        skip, before = max(skip - count, 0), before + stretch.text.count(b"\n")
+        skip, before = max(skip - count, 0), before + text.count(b"\n")
     return lines
 
 
@@ -118,8 +97,8 @@ def _shown(text: bytes, start: int, end: int) -> str:
     )
 
 
-def _line(view: View, source: Source, id: int | None, number: int, text: str) -> Line:
-    chunk = view.snapshot.catalog.passages([id])[id].chunk if id else Chunk("")
+def _line(view: View, source: Source, passage: Passage | None, number: int, text: str) -> Line:
+    chunk = passage.chunk if passage else Chunk("")
     line = number if source.document.verbatim else None
     cited = replace(chunk, lines=(line, line)) if line else chunk
     return Line(
@@ -129,5 +108,5 @@ def _line(view: View, source: Source, id: int | None, number: int, text: str) ->
         citation(source, cited),
         source.date,
         text,
-        public_id(id) if id else None,
+        public_id(passage.id) if passage else None,
     )

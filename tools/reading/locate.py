@@ -33,12 +33,13 @@ def files_named(view: View, path: str) -> list[Source]:
     """As the `path` filter, but the last part must be a file's own name: no folder and no glob."""
     path = behind_links(view, path)
     name = comparable(expanded(path).name)
+    found = view.snapshot.found(Filters((path,)))
     return [
         source
-        for source, named in view.snapshot.found(Filters((path,))).values()
+        for row, source in zip(found.rows.nonzero()[0].tolist(), found.sources(), strict=True)
         if not source.part
         and not source.type
-        and (named == source.path or comparable(PurePath(source.path).name) == name)
+        and (comparable(PurePath(source.path).name) == name or found.named(row) == source.path)
     ]
 
 
@@ -63,7 +64,7 @@ def one_file(view: View, path: str) -> tuple[Source, int | None]:
         return file, None
     members = {
         each.document.member: each.part
-        for each in view.snapshot.sources(Filters((file.path,)))
+        for each in view.snapshot.found(Filters((file.path,))).sources()
         if each.document.member
     }
     if member not in members:

@@ -67,7 +67,7 @@ def file_evidence(query: str, snapshot: Snapshot, within: Scope) -> FileEvidence
 
 def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
     keywords = snapshot.keywords
-    documents = max(keywords.documents, 2)
+    documents = max(sum(each.with_text for each in snapshot.totals.values()), 2)
 
     def rarity(stem: str) -> float:
         """1 for the word of a single name, and near 0 for that of all."""

@@ -19,6 +19,9 @@ from .rerank import rerank
 from .retrieve import Probe, Retriever
 
 _NEWEST_PLACES = 30  # hits among which the newest is looked for
+# While vectors are missing, a query makes those of its best hits, with so many tokens in each round.
+_EARLY_TOKENS = (4096, 4096)
+_EARLY_PLACES = 40
 _AS_GOOD = 0.25  # of the best score
 
 
@@ -39,6 +42,10 @@ def rank(request: Request, retriever: Retriever, reranker: Reranker | None, fres
     probe, found = retriever.retrieve(request)
     marks["retrieve"] = time.perf_counter()
     candidates = _ordered(found, probe, retriever, request, alpha)
+    for tokens in _EARLY_TOKENS if alpha else ():
+        if wanted := [hit for hit in candidates[:_EARLY_PLACES] if hit.vector is None]:
+            found = retriever.embed_now(probe, found, wanted, tokens)
+            candidates = _ordered(found, probe, retriever, request, alpha)
     marks["fuse"] = time.perf_counter()
     places = max(request.limit, settings.rerank_depth if reranker else 0, _NEWEST_PLACES * request.newest)
     hits = collapse(candidates, snapshot.catalog, freshness, places)
@@ -95,7 +102,10 @@ def _named(hits: list[Hit], evidence: FileEvidence, is_code: bool, alpha: float)
 
 def _latest_leading(hits: list[Hit]) -> list[Hit]:
     """The hits that are about as good as the best come first, by their dates."""
-    close = [hit for hit in hits if hit.score >= hits[0].score - _AS_GOOD * abs(hits[0].score)]
-    return (
-        sorted(close, key=lambda hit: (-hit.match.day, -hit.copies[0].source.stamp[1])) + hits[len(close) :]
-    )
+    best = max((hit.score for hit in hits), default=0.0)
+
+    def place(hit: Hit) -> tuple[int, ...]:
+        is_close = hit.score >= best - _AS_GOOD * abs(best)
+        return (0, -hit.match.day, -hit.copies[0].source.stamp[1]) if is_close else (1,)
+
+    return sorted(hits, key=place)

@@ -1,8 +1,9 @@
 """The two retrievers. Each names its best passages, and then both score all of them."""
 
-from collections.abc import Set
+from bisect import bisect_right
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from itertools import compress
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,7 +11,11 @@ from ...background import Pool
 from ...models.protocols import Embedder, Vectors
 from ...store.keywords.terms import Terms
 from ...store.records import Passage, embedded_text
-from ...store.snapshot import Selection, Snapshot
+from ...store.selection import Selection
+from ...store.snapshot import Snapshot
+from ...store.sync.embed import vectors_of
+from ...store.vectors.early import EarlyVectors
+from ...text import BYTES_PER_TOKEN
 from .code import add_definitions
 from .file_evidence import FileEvidence, file_evidence
 from .hit import Hit, Request
@@ -34,6 +39,7 @@ class Retriever:
     snapshot: Snapshot
     selection: Selection
     embedder: Embedder | None  # None: keywords alone
+    early: EarlyVectors
 
     def retrieve(self, request: Request) -> tuple[Probe, list[Hit]]:
         wanted, keywords = max(request.settings.candidates, 2 * request.limit), self.snapshot.keywords
@@ -59,10 +65,10 @@ class Retriever:
         else:
             keyword_side = _keyword_threads.submit(by_keyword)
             vector = self._vector(request, self.embedder)
-            nearest = matrix.nearest(vector, self.selection.allowed(matrix), wanted).tolist()
+            nearest = self.selection.nearest(matrix, vector, wanted)
             terms, evidence, best = keyword_side.result()
             if named := evidence.best_named():
-                rows = matrix.rows(np.frombuffer(self.snapshot.catalog.keys_of(named), np.int64))
+                rows = matrix.rows(np.frombuffer(self.snapshot.catalog.keys(named), np.int64))
                 nearest += matrix.nearest_among(vector, rows[rows >= 0], wanted // 2).tolist()
         probe = Probe(terms, vector, evidence)
         return probe, self.score(
@@ -70,15 +76,36 @@ class Retriever:
         )
 
     def score(self, probe: Probe, distinct: Set[int]) -> list[Hit]:
-        keys, matrix = [*distinct], self.snapshot.vectors
-        matches = self.snapshot.keywords.score(probe.terms, self.selection.within, keys)
+        matches = self.snapshot.keywords.score(probe.terms, self.selection.within, [*distinct])
+        return self._with_vectors(probe, [Hit(match, match.bm25) for match in matches])
+
+    def embed_now(self, probe: Probe, hits: Sequence[Hit], wanted: Sequence[Hit], tokens: int) -> list[Hit]:
+        """The hits again, once the first of the `wanted` have vectors. That may take so many tokens."""
+        assert self.embedder
+        refused = {*self.snapshot.vectors.shape.refused}
+        ids = {hit.match.key: hit.match.id for hit in wanted if hit.match.key not in refused}
+        passages = self.snapshot.catalog.passages(ids.values())
+        texts = [(key, _text(passages[id])) for key, id in ids.items() if id in passages]
+        spent = accumulate(len(text.encode()) // BYTES_PER_TOKEN for _, text in texts)
+        self.early.keep(vectors_of(self.embedder, texts[: max(bisect_right([*spent], tokens), 1)]))
+        return self._with_vectors(probe, hits)
+
+    def _with_vectors(self, probe: Probe, hits: Sequence[Hit]) -> list[Hit]:
         if probe.vector is None or self.embedder is None:
-            return [Hit(match, match.bm25) for match in matches]
-        rows, floor = matrix.rows(np.array(keys, np.int64)), self.embedder.floor
-        vectors = matrix.vectors(rows[rows >= 0])
-        closeness = ((np.vecdot(vectors, probe.vector) - floor) / (1 - floor)).tolist()
-        known = dict(zip(compress(keys, rows >= 0), zip(closeness, vectors, strict=True), strict=True))
-        return [Hit(match, match.bm25, *known.get(match.key, (None, None))) for match in matches]
+            return [*hits]
+        matrix, floor = self.snapshot.vectors, self.embedder.floor
+        keys = np.array([hit.match.key for hit in hits], np.int64)
+        is_stored = (rows := matrix.rows(keys)) >= 0
+        vectors = dict(zip(keys[is_stored].tolist(), matrix.vectors(rows[is_stored]), strict=True))
+        vectors |= self.early.get(keys[~is_stored].tolist())
+        cosines = np.vecdot(
+            np.array([*vectors.values()]).reshape(len(vectors), len(probe.vector)), probe.vector
+        )
+        closeness = dict(zip(vectors, ((cosines - floor) / (1 - floor)).tolist(), strict=True))
+        return [
+            Hit(hit.match, hit.keyword, closeness.get(hit.match.key), vectors.get(hit.match.key))
+            for hit in hits
+        ]
 
     def _terms(self, request: Request) -> Terms:
         keywords = self.snapshot.keywords

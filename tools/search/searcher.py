@@ -1,5 +1,6 @@
 """Runs a search with whatever is ready, and says what was not."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -22,36 +23,43 @@ class Searcher:
 
     def search(self, view: View, request: Request) -> tuple[Ranking, list[str]]:
         ready, snapshot, notes = self.readiness, view.snapshot, view.notes()
-        if not len((selection := snapshot.select(request.filters)).keys):
+        if not (selection := snapshot.select(request.filters)).passages:
             return Ranking([], [], {}), notes + view.filter_notes(request.filters)
         rerank = request.rerank and request.settings.rerank_depth > 0 and not request.like
-        embedder, reranker, done = None, None, 1.0
+        embedder, reranker, pending = None, None, 0
         if request.settings.alpha > 0:
-            if done := 1 - len(selection.pending(snapshot.vectors)) / len(selection.keys):
-                if rerank:
+            if (
+                snapshot.vectors.shape.rows or ready.embedder.is_prepared()
+            ):  # else nothing is downloaded for it
+                if rerank and ready.reranker.is_prepared():
                     ready.reranker.start()  # so that the two load side by side
                 embedder = _or_note(ready.embedder, "Searched by keyword alone", notes)
             if embedder:  # an endpoint may turn out to serve another model than when we last asked
                 snapshot = replace(snapshot, vectors=self.index.matrix(embedder.fingerprint))
-                done = 1 - len(selection.pending(snapshot.vectors)) / len(selection.keys)
-            if done < 1:
-                how = "the rest was searched by keyword" if done else "searched by keyword alone"
+            if pending := selection.pending(snapshot.backlog()):
+                how = (
+                    "passages that share no word with the query may be missed"
+                    if embedder
+                    else "searched by keyword alone"
+                )
                 advice = "" if ready.progress.is_watching else " `findwell index` makes them."
-                notes.append(f"Vectors {int(100 * done)}% done; {how}.{advice}")
+                notes.append(
+                    f"Vectors {100 - math.ceil(100 * pending / selection.passages)}% done; {how}.{advice}"
+                )
                 if request.settings.alpha == 1:
                     request = replace(request, settings=replace(request.settings, alpha=0.9))
-        if rerank and (done == 1 or ready.reranker.is_loaded or (embedder and ready.reranker.is_prepared())):
+        if rerank and (not pending or ready.reranker.is_prepared()):
             reranker = _or_note(ready.reranker, "Not reranked", notes)
         elif rerank:
             notes.append("Not reranked: the reranker is not ready yet.")
+        early = self.index.early_vectors(embedder.fingerprint if embedder else "")
+        retriever = Retriever(snapshot, selection, embedder, early)
         with foreground():
             try:
-                return rank(
-                    request, Retriever(snapshot, selection, embedder), reranker, view.freshness
-                ), notes
+                return rank(request, retriever, reranker, view.freshness), notes
             except FindwellError as error:  # an embeddings endpoint is down
                 notes.append(f"Searched by keyword alone. {error}")
-                return rank(request, Retriever(snapshot, selection, None), reranker, view.freshness), notes
+                return rank(request, replace(retriever, embedder=None), reranker, view.freshness), notes
 
 
 def _or_note(model: Model[T], consequence: str, notes: list[str]) -> T | None:

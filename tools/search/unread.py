@@ -20,7 +20,7 @@ def unread_notes(view: View, query: str, filters: Filters) -> list[str]:
         shared = len(stems & asked)
         # Half of the name and a third of the query, or all of the query.
         fits = shared == len(asked) or (2 * shared >= len(stems) and 3 * shared >= len(asked))
-        if shared and fits and (not filters or source.id in snapshot.found(filters)):
+        if shared and fits and (not filters or snapshot.found(filters).holds(source)):
             fitting.append((shared / len(stems | asked), source))
     best = [source for _, source in sorted(fitting, key=lambda each: (-each[0], each[1].path))][:_NAMED]
     states = view.freshness.check(best)
