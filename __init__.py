@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from .server.api import AsyncFindwell, Findwell, function_definitions
     from .tools.results import Excerpt, FileList, GrepResult, Outline, Result, SearchResult, Status, to_json
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AsyncFindwell", "Excerpt", "FileList", "Findwell", "FindwellError", "GrepResult", "Outline", "Result",
     "SearchResult", "Status", "UsageError", "function_definitions", "to_json",

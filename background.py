@@ -14,7 +14,10 @@ from typing import TypeVar
 T = TypeVar("T")
 Item = TypeVar("Item")
 
-_NICENESS = 5
+# On Linux, Windows and macOS. The very lowest levels would starve a thread that may hold Python's lock.
+_NICENESS = 10
+_THREAD_PRIORITY_LOWEST = -2
+_QOS_CLASS_UTILITY = 0x11
 
 _allowed: int | None = None
 _this_thread = threading.local()
@@ -79,12 +82,26 @@ class Pool:
                 future.cancel()
 
     def _serve(self) -> None:
-        if self._low_priority and sys.platform == "linux":  # elsewhere it would apply to the whole process
-            with suppress(OSError):
-                os.nice(_NICENESS)
+        if self._low_priority:
+            _lower_priority()
         while True:
             self._calls.get()()
             self._idle.release()
+
+
+def _lower_priority() -> None:
+    """Of this thread alone, so that the person's own programs and our searches go first."""
+    import ctypes
+
+    with suppress(OSError):
+        if sys.platform == "win32":
+            kernel = ctypes.WinDLL("kernel32")
+            kernel.GetCurrentThread.restype = ctypes.c_void_p
+            kernel.SetThreadPriority(ctypes.c_void_p(kernel.GetCurrentThread()), _THREAD_PRIORITY_LOWEST)
+        elif sys.platform == "darwin":
+            ctypes.CDLL(None).pthread_set_qos_class_self_np(_QOS_CLASS_UTILITY, 0)
+        elif sys.platform == "linux":
+            os.nice(_NICENESS)
 
 
 def cores() -> int:

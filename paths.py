@@ -1,9 +1,15 @@
 """Paths as a person gives them, and as the index stores them."""
 
 import os
+import sys
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 PathName = str | os.PathLike[str]
+
+_LONG = 240  # of the 260 characters, Windows keeps some for a name in a directory
+_PREFIX = "\\\\?\\"
 
 
 def expanded(path: PathName) -> Path:
@@ -18,7 +24,38 @@ def absolute(path: PathName) -> str:
 
 def resolved(path: PathName) -> str:
     """Absolute, and with no link or `..` in it: the one spelling under which a file is stored."""
-    return os.path.realpath(expanded(path))
+    real = os.path.realpath(expanded(path))
+    return real if sys.platform == "win32" else as_listed(real)  # on Windows, `realpath` has done that
+
+
+def as_listed(path: str) -> str:
+    """With each name spelt as its directory lists it. On macOS, `documents` opens `Documents`."""
+    here, *names = Path(path).parts
+    for name in names:
+        # Where another spelling opens nothing, the spelling counts, and no directory need be listed.
+        spellings = {
+            name,
+            name.swapcase(),
+            unicodedata.normalize("NFD", name),
+            unicodedata.normalize("NFC", name),
+        }
+        if len(spellings) > 1 and all(os.path.lexists(Path(here, each)) for each in spellings):
+            with suppress(OSError):
+                listed = [each.name for each in Path(here).iterdir() if _loosely(each.name) == _loosely(name)]
+                name = name if name in listed or not listed else listed[0]
+        here = str(Path(here, name))
+    return here
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def for_disk(path: str) -> str:
+    """An absolute path as the system takes it. Unless it has a prefix, Windows finds no long one."""
+    if sys.platform != "win32" or len(path) < _LONG or path.startswith(_PREFIX):
+        return path
+    return f"{_PREFIX}UNC{path[1:]}" if path.startswith("\\\\") else _PREFIX + path
 
 
 def is_within(path: str, folder: str) -> bool:

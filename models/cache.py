@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
-from platformdirs import user_cache_path
-
+from ..locations import models_folder
 from ..paths import expanded
+from ..sharing import despite_sharing
 
 # Raise this whenever preparation writes something different.
 EXPORT_VERSION = 3
@@ -44,7 +44,7 @@ class Card:
         """By a rename, since another process may be reading the card."""
         scratch = folder / f"{CARD}.{os.urandom(4).hex()}"
         scratch.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
-        scratch.replace(folder / CARD)
+        despite_sharing(lambda: scratch.replace(folder / CARD))
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -84,11 +84,11 @@ def prepared_folder(role: Role, name: str) -> Path:
             status = file.stat()
             stamps.append((str(file), status.st_size, status.st_mtime_ns))
     key = digest(EXPORT_VERSION, _cpu_features(), role, str(source or name))
-    return _root() / f"{slug(name)}-{key}.{digest(*stamps)[:8]}"
+    return models_folder() / f"{slug(name)}-{key}.{digest(*stamps)[:8]}"
 
 
 def endpoint_folder(base_url: str, name: str) -> Path:
-    return _root() / f"endpoint-{slug(name)}-{digest(base_url, name)}.0"
+    return models_folder() / f"endpoint-{slug(name)}-{digest(base_url, name)}.0"
 
 
 def slug(name: str) -> str:
@@ -97,10 +97,6 @@ def slug(name: str) -> str:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
-
-
-def _root() -> Path:
-    return user_cache_path("findwell", appauthor=False) / "models"
 
 
 @cache

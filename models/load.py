@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FindwellError
+from ..sharing import despite_sharing
 from .cache import CARD, Card, Role, endpoint_folder, local_folder, prepared_folder
 from .protocols import Embedder, Reranker
 from .runtime.shutdown import native
@@ -108,7 +109,7 @@ def _prepare(role: Role, name: str, folder: Path) -> Card:
                 scratch.mkdir()
                 try:
                     _run_preparation(role, name, scratch, log=folder.with_suffix(".log"))
-                    scratch.rename(folder)
+                    despite_sharing(lambda: scratch.rename(folder))
                 finally:
                     shutil.rmtree(scratch, ignore_errors=True)
             if card := Card.read(folder):
@@ -129,7 +130,12 @@ def _run_preparation(role: Role, name: str, folder: Path, log: Path) -> None:
         log.open("wb") as output,
         # The child ends when its stdin closes, which happens however this process ends.
         subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=output, stderr=output, env=os.environ | quiet
+            command,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            env=os.environ | quiet,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         ) as child,
     ):
         status = child.wait()

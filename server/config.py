@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from ..errors import FindwellError, suggest
+from ..locations import default_config
 from ..paths import PathName, expanded
 from ..tools.settings import Settings
 
@@ -17,9 +18,7 @@ def config_path(named: PathName | None = None) -> tuple[Path, bool]:
     """The file, and whether the person named it. The working directory is never searched."""
     if named := named or os.environ.get("FINDWELL_CONFIG"):
         return expanded(named).absolute(), True
-    from platformdirs import user_config_path
-
-    return user_config_path("findwell", appauthor=False) / "config.toml", False
+    return default_config(), False
 
 
 def load_settings(named: PathName | None = None) -> Settings:

@@ -4,10 +4,11 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from ..errors import is_disk_full
+from ..sharing import is_refusal
 
 # Failures that say nothing of a file's content, and that a repair would meet as well.
 _NO_DAMAGE = (
-    "permission denied", "access is denied", "read-only", "readonly", "too many open files",
+    "permission denied", "read-only", "readonly", "too many open files",
     "cannot allocate", "out of memory", "is locked", "lockbusy", "another process", "file too large",
 )  # fmt: skip
 
@@ -23,7 +24,9 @@ def reporting_damage(*kinds: type[Exception]) -> Generator[None]:
         yield
     except BaseException as error:
         is_panic = type(error).__name__ == "PanicException"  # Rust's, which no module exports
-        is_outside = is_disk_full(error) or any(sign in str(error).lower() for sign in _NO_DAMAGE)
+        is_outside = (
+            is_disk_full(error) or is_refusal(error) or any(sign in str(error).lower() for sign in _NO_DAMAGE)
+        )
         if (is_panic or isinstance(error, kinds)) and not is_outside:
             raise Damaged from error
         raise

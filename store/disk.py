@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ..background import check_stopped
+from ..sharing import despite_sharing
 
 
 def read_json(path: Path) -> Any:
     """Return None if the file is missing or not JSON."""
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(despite_sharing(path.read_bytes))
     except (FileNotFoundError, ValueError):
         return None
 
@@ -41,15 +42,8 @@ def write_json(path: Path, value: object) -> None:
         file.write(json.dumps(value).encode())
         file.flush()
         os.fsync(file.fileno())
-    for attempts_left in reversed(range(50)):
-        try:
-            draft.replace(path)
-            sync(path.parent)
-            return
-        except PermissionError:  # Windows refuses for as long as a reader has the file open
-            if not attempts_left:
-                raise
-            time.sleep(0.01)
+    despite_sharing(lambda: draft.replace(path))
+    sync(path.parent)
 
 
 @contextmanager

@@ -11,19 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FindwellError, UsageError
+from ..locations import BESIDE_THE_INDEX, default_home
 from ..paths import PathName, absolute, is_within, resolved
 from .disk import locked, read_json, write_json
 from .folders import Folder, patiently
 
 FORMAT = 2
-
-
-def default_home() -> Path:
-    if named := os.environ.get("FINDWELL_HOME"):
-        return Path(named)
-    from platformdirs import user_data_path
-
-    return user_data_path("findwell", appauthor=False)
 
 
 class Home:
@@ -49,7 +42,7 @@ class Home:
 
     def _create(self) -> None:
         # findwell deletes and rewrites things here, so it must never adopt a folder of documents.
-        names = {entry.name for entry in self.path.iterdir() if entry.name[0] != "."}
+        names = {entry.name for entry in self.path.iterdir() if entry.name[0] != "."} - BESIDE_THE_INDEX
         if names and "locks" not in names:
             raise FindwellError(f"{self.path} holds other files; set FINDWELL_HOME to a new or empty folder.")
         self.path.chmod(0o700)
@@ -108,6 +101,10 @@ class Home:
                 )
             except TimeoutError:
                 path, problem = given, "does not respond"
+            if not problem and path not in known:  # release 0.1.0 kept the letter case that was typed
+                path = next(
+                    (own for own in known if own.lower() == path.lower() and resolved(own) == path), path
+                )
             if problem and (path := aliases.get(given, path)) not in known:
                 raise UsageError(f"{path} {problem}; name a folder that holds your documents.")
             if is_within(path, str(self.path)):

@@ -22,7 +22,7 @@ from .files.writer import Writer
 from .folders import Folder
 from .home import Home
 from .snapshot import Heritage, Snapshot
-from .vectors.cache import Keys, Matrix, Shape, vectors_root
+from .vectors.cache import Keys, Matrix, Shape, delete_old_copies, old_copies, vectors_root
 from .vectors.early import EarlyVectors
 
 if TYPE_CHECKING:
@@ -118,6 +118,30 @@ class Index:
             else:
                 self._snapshot = snapshot
                 return
+
+    def let_go(self) -> None:
+        """Close the files of generations that were replaced, which Windows cannot delete until then."""
+        state, last = Derived.read(self.home.path), self._snapshot
+        if last and state and last.state.generation != state.generation:
+            self.read(lambda _: None)
+        for fingerprint in [*self._matrices]:
+            self.matrix(fingerprint)
+
+    def sweep(self) -> bool:
+        """Delete what rebuilds could not, since it was still open. Returns whether all of it is gone."""
+        self.let_go()
+        is_clean = self.writer.sweep()
+        for folder in vectors_root(self.home.path).glob("*/"):
+            if old_copies(folder):
+                with self.home.lock("embed"):
+                    is_clean &= delete_old_copies(folder)
+        return is_clean
+
+    def forget_tables(self) -> None:
+        """Give up what only writing needs. A table with an approximate index stays open for queries."""
+        self.writer.forget_table()
+        self._early.clear()
+        self._tables = {name: own for name, own in self._tables.items() if self.matrix(name).shape.indexed}
 
     def vectors_folder(self, fingerprint: str) -> Path:
         return vectors_root(self.home.path) / fingerprint

@@ -5,9 +5,11 @@ import shutil
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..sharing import despite_sharing
 from .damage import Damaged, reporting_damage
 from .disk import sync
 from .signature import files_of
@@ -65,10 +67,10 @@ def rewrite(path: Path, schema: Any, batches: Iterable[Any]) -> Any:
         table = _database(path.parent).create_table(draft.stem, schema=schema)
         for batch in batches:
             table.add(batch)
-    draft.rename(whole)
-    if path.exists():
-        path.rename(old)
-    whole.rename(path)
+        del table  # Windows moves no directory in which a file is open
+    for source, target in ((draft, whole), (path, old), (whole, path)):
+        if source.exists():
+            despite_sharing(partial(source.rename, target))
     sync(path.parent)
     shutil.rmtree(old, ignore_errors=True)
     return open_table(path)

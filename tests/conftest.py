@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
@@ -135,6 +135,14 @@ def scan(files, paths=None):
     files._indexer.scan(paths)
     files._indexer.wait()
     return files
+
+
+def link(path, target):
+    """A symbolic link, or a skip: Wine makes none, and Windows only with a privilege."""
+    with suppress(OSError):
+        path.symlink_to(target, Path(target).is_dir())
+    if not path.is_symlink():
+        pytest.skip("this system makes no symbolic links")
 
 
 def snapshot(files):

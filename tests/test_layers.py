@@ -40,7 +40,9 @@ def test_a_layer_imports_only_those_below_it(layer):
         layer,
         "errors",
         "background",
+        "locations",
         "paths",
+        "sharing",
         "text",
         "__version__",
     }

@@ -8,6 +8,7 @@ from enum import Enum
 from functools import cache, cached_property, partial
 
 from ..ingest.walk.listing import Stamp, stamp_of
+from ..paths import for_disk
 from ..store.folders import Absence, Folder, absences, innermost, patiently
 from ..store.records import Source
 
@@ -61,7 +62,7 @@ def _look(stamps: Mapping[str, Stamp]) -> dict[str, OnDisk]:
 
 def _on_disk(path: str, stamp: Stamp) -> OnDisk:
     try:
-        return OnDisk.SAME if stamp_of(os.lstat(path)) == stamp else OnDisk.CHANGED
+        return OnDisk.SAME if stamp_of(os.lstat(for_disk(path))) == stamp else OnDisk.CHANGED
     except (FileNotFoundError, NotADirectoryError):
         return OnDisk.DELETED
     except OSError:

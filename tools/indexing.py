@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 from functools import cache
@@ -18,6 +19,8 @@ from ..text import printable
 from .citations import links_folder
 from .readiness import Readiness
 from .settings import Settings
+
+_LETTING_GO_SECONDS = 15  # a server closes replaced files within a second or two
 
 
 class Indexing:
@@ -91,6 +94,14 @@ class Indexing:
         self._index.writer.remove(holders[path], path)
         prune(self._index, every=True)
         shutil.rmtree(links_folder(self._index.home.path), ignore_errors=True)
+        deadline = time.monotonic() + _LETTING_GO_SECONDS
+        while not self._index.sweep():
+            if time.monotonic() > deadline:
+                raise FindwellError(
+                    f"{printable(path)} is out of the index, but a program has the old index files open; "
+                    "end it, and run `findwell index` to delete them."
+                )
+            time.sleep(0.2)
 
     def _has_vectors(self) -> bool:
         return bool(self._index.matrix(self._index.fingerprint()).shape.rows)

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from ..errors import UsageError
 from ..ingest.walk.listing import walk, why_ignored
-from ..paths import absolute, expanded, is_within
+from ..paths import absolute, expanded, for_disk, is_within
 from ..store.filters import Filters
 from ..store.folders import Absence, innermost, patiently
 from ..store.keywords.terms import Terms
@@ -105,8 +105,8 @@ def _folder(view: View, folder: str, start: str, found: _Findings) -> FolderStat
             walked, rule, exists = patiently(start, partial(_look, folder, str(view.home), start))
             rules += walked
             if rule := next((each.why for each in reasons if each.ignored and start in each.paths), rule):
-                found.skip([start], f"ignored: {rule}")
-                rules = rules or Counter([_kind(rule)])
+                found.skip([start], f"ignored: {printable(rule)}")
+                rules = rules or Counter([printable(_kind(rule))])
             elif not (totals.files or reasons or exists):
                 found.notes.append(f"{printable(start)} does not exist.")
     found.rules += rules
@@ -130,7 +130,7 @@ def _rule(reason: str) -> str:
 
 
 def _look(folder: str, home: str, start: str) -> tuple[Counter[str], str | None, bool]:
-    return walk(folder, home, start).rules, why_ignored(folder, home, start), os.path.lexists(start)
+    return walk(folder, home, start).rules, why_ignored(folder, home, start), os.path.lexists(for_disk(start))
 
 
 def _refusal(view: View, keys: Sequence[int]) -> str:
@@ -154,7 +154,7 @@ def _starts(view: View, path: str) -> dict[str, str]:
         there = [
             full
             for folder, full in inside.items()
-            if folder not in view.freshness.absent and os.path.lexists(full)
+            if folder not in view.freshness.absent and os.path.lexists(for_disk(full))
         ]
         named = {source.path for source in view.snapshot.found(Filters((path,))).sources()}
         given = next(iter(there or (named if len(named) == 1 else [])), given)

@@ -10,13 +10,13 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, python: "3.11" }
-          - { os: ubuntu-latest, python: "3.13" }
+          - { os: ubuntu-latest, python: "3.14" }
           - { os: macos-latest, python: "3.11" }
           - { os: windows-latest, python: "3.11" }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
     env:
-      PYTHONUTF8: "1"
+      VENV_PYTHON: ${{ matrix.os == 'windows-latest' && '.venv/Scripts/python' || '.venv/bin/python' }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -24,8 +24,10 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: requirements.lock
-      - run: python -m pip install torch==2.13.0
-      - run: python -m pip install --constraint requirements.lock --editable ".[dev]"
-      - run: python -m ruff check
-      - run: python -m pytest
-      - run: python .ci/check_wheel.py
+      - run: python scripts/run.py demo
+      # ruff, and pyright, which also checks the branches for this system
+      - run: python scripts/run.py lint
+      - run: python scripts/run.py test
+      - run: ${{ env.VENV_PYTHON }} .ci/check_wheel.py
+      - run: ${{ env.VENV_PYTHON }} .ci/check_platforms.py
+        if: runner.os == 'Linux'

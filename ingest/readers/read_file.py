@@ -5,6 +5,7 @@ import stat
 import traceback
 from pathlib import Path
 
+from ...paths import for_disk
 from ..document import Document, Skipped, Unreadable, all_blocks
 from ..secrets import masked, masked_document, secret_file
 from ..walk import clutter
@@ -30,11 +31,11 @@ def _is_placeholder(status: os.stat_result) -> bool:
 
 def _load(path: str, size: int) -> bytes:
     if size > MAX_TEXT_MB * 1e6:
-        with Path(path).open("rb") as file:
+        with Path(for_disk(path)).open("rb") as file:
             limit_mb = MAX_TEXT_MB if reader_name(path, file.read(HEAD)) in VERBATIM else MAX_FILE_MB
         if size > limit_mb * 1e6:
             raise Unreadable(f"is over the size limit of {limit_mb} MB")
-    return Path(path).read_bytes()
+    return Path(for_disk(path)).read_bytes()
 
 
 def _is_from_import(error: BaseException) -> bool:
@@ -88,7 +89,7 @@ def _interpret(path: str, data: bytes) -> Document | Skipped:
 
 def _has_changed(path: str, before: os.stat_result) -> bool:
     try:
-        return stamp_of(Path(path).stat()) != stamp_of(before)
+        return stamp_of(Path(for_disk(path)).stat()) != stamp_of(before)
     except OSError:
         return True
 
@@ -96,7 +97,7 @@ def _has_changed(path: str, before: os.stat_result) -> bool:
 def read_file(path: str) -> Document | Skipped:
     try:
         check_name(path)
-        status = Path(path).stat()
+        status = Path(for_disk(path)).stat()
         if not stat.S_ISREG(status.st_mode):
             return Skipped("is not a regular file")
         if _is_placeholder(status):  # opening it would download it

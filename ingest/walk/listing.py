@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 
+from ...paths import for_disk
 from .rules import Rule, Rules, on_disk
 
 # Size, modification time and change time in nanoseconds. The last catches an edit that keeps the
@@ -64,7 +65,7 @@ class _Walk:
             self._waiting.append((folder, Rules()))
         elif isinstance(rules := self.descend(folder, Path(start).parent), Rules):
             try:
-                self._add(start, Path(start).name, os.lstat(start), rules)
+                self._add(start, Path(start).name, os.lstat(for_disk(start)), rules)
             except OSError as error:
                 self._note(start, error)
         while self._waiting:
@@ -83,7 +84,10 @@ class _Walk:
                 if isinstance(rules, Rule):
                     break
                 here /= name
-                rules = self.leaving_out(str(here), name, here.lstat(), rules) or _entered(here, rules)
+                status = os.lstat(for_disk(str(here)))
+                rules = self.leaving_out(str(here), name, status, rules) or _entered(here, rules)
+                if rules is _LINK and here != directory:
+                    return Rule(_LINK.name, f"below {here}, which is {_LINK.why}")
         except OSError as error:
             self._note(str(here), error)
             return None
@@ -101,7 +105,7 @@ class _Walk:
 
     def _list(self, directory: str, outer: Rules) -> None:
         self._check_stop()
-        with os.scandir(directory) as scan:
+        with os.scandir(for_disk(directory)) as scan:
             entries = list(scan)
         names = [entry.name for entry in entries]
         listed = set(map(str.lower, names))
@@ -110,8 +114,9 @@ class _Walk:
             self.listing.rules[rules.name] += 1
             return
         # A listing's own entries carry no device on Windows.
-        self.listing.directories[directory] = os.stat(directory).st_dev  # noqa: PTH116
+        self.listing.directories[directory] = os.stat(for_disk(directory)).st_dev  # noqa: PTH116
         files, suspects, is_windows = self.listing.files, rules.suspects(names), sys.platform == "win32"
+        base = directory.rstrip(os.sep) + os.sep
         while names:
             if len(names) % _ENTRIES_PER_CHECK == 0:
                 self._check_stop()
@@ -119,12 +124,12 @@ class _Walk:
             try:
                 status = entry.stat(follow_symlinks=False)
             except OSError as error:
-                self._note(entry.path, error)
+                self._note(base + name, error)
                 continue
             if name in suspects or not S_ISREG(status.st_mode) or (is_windows and _has_hidden_flag(status)):
-                self._add(entry.path, name, status, rules)
+                self._add(base + name, name, status, rules)
             else:
-                files[entry.path] = stamp_of(status)
+                files[base + name] = stamp_of(status)
 
     def _add(self, path: str, name: str, status: os.stat_result, rules: Rules) -> None:
         if rule := self.leaving_out(path, name, status, rules):
@@ -147,7 +152,7 @@ class _Walk:
 
 def _entered(directory: Path, outer: Rules) -> Rules | Rule:
     """Enter a directory without listing it, as it may hold any number of files."""
-    with os.scandir(directory):  # fails where a whole walk would
+    with os.scandir(for_disk(str(directory))):  # fails where a whole walk would
         return outer.entering(directory.name, *on_disk(str(directory)))
 
 

@@ -11,6 +11,7 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
+from ...paths import for_disk
 from ..document import Unreadable
 from ..patterns import Matcher, matcher
 from ..secrets import SECRET_NAMES as SECRET_NAMES
@@ -163,10 +164,12 @@ def on_disk(directory: str, listed: set[str] | None = None) -> tuple[Holds, Read
     base = directory.rstrip(os.sep) + os.sep
 
     def holds(name: str) -> bool:
-        return (listed is None or name.lower() in listed or "/" in name) and os.path.lexists(base + name)
+        return (listed is None or name.lower() in listed or "/" in name) and os.path.lexists(
+            for_disk(base + name)
+        )
 
     def read(name: str) -> bytes | None:
-        path = Path(base + name)
+        path = Path(for_disk(base + name))
         return path.read_bytes() if path.is_file() else None
 
     return holds, read

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from ...paths import for_disk
 from ..document import Skipped
 from ..walk.listing import Stamp, stamp_of
 
@@ -25,7 +26,7 @@ class Drawing(NamedTuple):
         from ..secrets import masked
 
         try:
-            with Path(self.path).open("rb") as file:
+            with Path(for_disk(self.path)).open("rb") as file:
                 data = file.read() if b"%PDF-" in file.peek(1024)[:1024] else None
                 if stamp_of(os.fstat(file.fileno())) != self.stamp:
                     return Skipped("has changed since it was indexed")

@@ -1,5 +1,6 @@
 """Reads files in worker processes, so that a parser that hangs or crashes costs one file."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import psutil
 
 from ...background import check_stopped, cores, in_background
 from ...errors import FindwellError
+from ...paths import for_disk
 from ..document import Document, Skipped
 from ..settings import ReadSettings
 from .orders import Drawing
@@ -46,7 +48,7 @@ class _Worker:
     def send(self, path: str) -> None:
         size = 0
         with suppress(OSError, ValueError):  # the worker will say what is wrong
-            size = Path(path).stat().st_size
+            size = Path(for_disk(os.fspath(path))).stat().st_size
         self.pending.append((path, size))
         self.pending_bytes += size
         self._sent += 1

@@ -60,9 +60,13 @@ def _from_shell(path: str) -> str:
     """A shell user means the working directory, and may name a folder through a link."""
     if not os.path.lexists(path):
         return path
-    parent, name = os.path.split(absolute(path))
-    # A link is asked about as itself, unless it leads to an indexed folder.
-    return real if (real := resolved(path)) in Home().folders() else str(Path(resolved(parent), name))
+    folders, full = Home().folders(), Path(absolute(path))
+    if (real := resolved(path)) in folders:
+        return real
+    # Links are followed as far as the first indexed folder. One inside it is asked about as itself.
+    way = (parent for parent in reversed(full.parents) if resolved(parent) in folders)
+    start = next(way, full.parent)
+    return str(resolved(start) / full.relative_to(start))
 
 
 def _show(options: Namespace, result: "ToolResult") -> None:

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import FindwellError, explain
+from ...paths import resolved
 from ...store.folders import absences
 from ...store.home import Home
 from ...tools.settings import Settings
 from ..config import config_path, load_settings
+from ..install.entries import installed, served_folders
 from ..render import inert
 
 if TYPE_CHECKING:
@@ -86,7 +88,11 @@ class _Doctor:
                 raise FindwellError(" ".join(self._core.view(lambda view: view.absence_notes())))
             for closed, why in facts.unreadable.items():
                 raise FindwellError(f"{closed} {why}; give access to it, or name it in .findwellignore.")
-        return f"{len(folders)} reachable" if folders else "none yet; add one with `findwell index FOLDER`"
+        findings = [f"{len(folders)} reachable"] * bool(folders)
+        for client, named in served_folders().items():
+            if unread := [path for path in named if resolved(path) not in folders]:
+                findings.append(f"{client} will index {', '.join(unread)} at its next start")
+        return "; ".join(findings) or "none yet; add one with `findwell index FOLDER`"
 
     def index(self) -> str:
         from ...store.sync.embed import check_vectors
@@ -135,8 +141,6 @@ class _Doctor:
                 ) from error
 
     def clients(self) -> str:
-        from ..install.entries import installed
-
         for client, command in (entries := installed()).items():
             named = [part for part in command if Path(part).is_absolute()]
             if missing := [part for part in named if not Path(part).exists()]:

@@ -66,6 +66,14 @@ def installed() -> dict[str, list[str]]:
     return commands
 
 
+def served_folders() -> dict[str, list[str]]:
+    """By client, the folders that its entry names."""
+    arguments = {
+        name: line[line.index("serve") + 1 :] for name, line in installed().items() if "serve" in line
+    }
+    return {name: [each for each in own if Path(each).is_dir()] for name, own in arguments.items()}
+
+
 def _client(name: str) -> Client:
     if name not in CLIENTS:
         raise UsageError(f"There is no client named {name!r}: choose from {', '.join(CLIENTS)}.")

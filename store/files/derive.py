@@ -4,13 +4,15 @@ import os
 import sqlite3
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import chain, repeat
 from pathlib import Path, PurePath
 
 from ...background import check_stopped
+from ...sharing import despite_sharing
 from ..damage import reporting_damage
 from ..keywords import analyser
 from ..keywords.writer import KeywordWriter, counts, writing
@@ -25,11 +27,19 @@ _COMMITS_KEPT = 16  # removed rows stay this long, for queries that are still ru
 _FILE_COLUMN = {"files": "id", "sources": "file", "passages": "file", "texts": "file"}
 
 
-def derive(home: Path, state: Derived, dropped: Collection[int], added: Iterable[FileRecord]) -> Derived:
+def derive(
+    home: Path, state: Derived, dropped: Collection[int], added: Callable[[], Iterable[FileRecord]]
+) -> Derived:
     """Take out the `dropped` files, and put in or replace the `added`. Returns the next state, unsaved.
 
-    tantivy commits last, which is the moment at which readers see the change.
+    tantivy commits last, which is the moment at which readers see the change. On Windows its commit is
+    refused now and then (tantivy #2847), and is then done again, as after a crash.
     """
+    states = chain([state], repeat(replace(state, dirty=True)))
+    return despite_sharing(lambda: _derive(home, next(states), dropped, added()))
+
+
+def _derive(home: Path, state: Derived, dropped: Collection[int], added: Iterable[FileRecord]) -> Derived:
     with (
         closing(Catalog(state.catalog(home), state.commits)) as catalog,
         writing(state.keywords(home)) as keywords,

@@ -10,6 +10,8 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..damage import Damaged
@@ -143,12 +145,26 @@ class Writer:
                 or (renew_tokens and state.analyser != analyser.VERSION)
             )
 
-        if is_due() or len(list(root(self._home.path).glob("*/"))) > 1:
+        if is_due():
             with self._home.lock("write"):
                 self._caught_up()
-                self._delete_old_generations()
                 if is_due():
                     self._rebuild()
+
+    def sweep(self) -> bool:
+        """Delete the generations that were left behind, and return whether all are gone."""
+        if len(self._generations()) > 1:
+            with self._home.lock("write"):
+                self._delete_old_generations()
+                return len(self._generations()) <= 1
+        return True
+
+    def forget_table(self) -> None:
+        """An open table holds on to memory."""
+        self._open = None
+
+    def _generations(self) -> list[Path]:
+        return [*root(self._home.path).glob("*/")]
 
     def _catalog(self, state: Derived) -> closing[Catalog]:
         return closing(Catalog(state.catalog(self._home.path), state.commits))
@@ -204,7 +220,7 @@ class Writer:
             table.drop(dropped)
         if state.commits % _COMMITS_BETWEEN_COMPACTIONS == _COMMITS_BETWEEN_COMPACTIONS - 1:
             table.compact()
-        self._save(derive(self._home.path, state, dropped, added), table)
+        self._save(derive(self._home.path, state, dropped, lambda: added), table)
 
     def _save(self, state: Derived, table: "FileTable") -> Derived:
         self._open = signature(table_path(self._home.path)), table
@@ -239,15 +255,15 @@ class Writer:
         true = table.revisions()
         differing = {file for file, _ in listed.items() ^ true.items()} | unfinished(catalog)
         (state := replace(state, dirty=True)).save(home)
-        return self._save(
-            derive(home, state, differing - true.keys(), table.records(differing & true.keys())), table
-        )
+        added = partial(table.records, differing & true.keys())
+        return self._save(derive(home, state, differing - true.keys(), added), table)
 
     def _rebuild(self) -> Derived:
         """Write the table and the derived stores anew, which also migrates format 1 and purges old text."""
         home, fresh = self._home.path, Derived(secrets.token_hex(4))
         self.is_rebuilding = True
         try:
+            self._open = None
             self._home.save(self._home.folders())  # from here on, an older findwell refuses this home
             keywords.create(fresh.keywords(home))
             schema.create(fresh.catalog(home))
@@ -258,13 +274,13 @@ class Writer:
 
             old = FileTable.last_good(home)
             table = FileTable.written_anew(home, old.records() if old else ())
-            return self._save(derive(home, fresh, (), table.records()), table)
+            return self._save(derive(home, fresh, (), table.records), table)
         finally:
             self.is_rebuilding = False
             self._delete_old_generations()
 
     def _delete_old_generations(self) -> None:
         current = Derived.read(self._home.path)
-        for path in root(self._home.path).glob("*/"):
+        for path in self._generations():
             if not (current and path.name == current.generation):
-                shutil.rmtree(path, ignore_errors=True)  # Windows keeps open files until next time
+                shutil.rmtree(path, ignore_errors=True)  # Windows keeps open files until a `sweep`

@@ -146,6 +146,12 @@ class _Fields(dict[str, tuple[str, str]]):
 _fields = _Fields()
 
 
+def forget() -> None:
+    """Empty the caches, which a large folder fills with tens of megabytes."""
+    _fields.clear()
+    _word.cache_clear()
+
+
 def analyse(text: str) -> tuple[str, str]:
     """The text's stems and forms, each joined by spaces."""
     runs = list(map(_fields.__getitem__, text.split()))

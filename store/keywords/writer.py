@@ -11,6 +11,7 @@ from tantivy import Document, Index, IndexWriter, Occur, Query, Schema, SchemaBu
 
 from ...ingest.chunking.chunk import Chunk
 from ...ingest.code import defined_names, is_code
+from ...sharing import despite_sharing
 from ..damage import Damaged, reporting_damage
 from ..disk import read_json
 from ..records import FileRecord, Passage, digest, embedded_text
@@ -46,7 +47,7 @@ def create(path: Path) -> None:
 
 @reporting_damage(*ERRORS)
 def open_index(path: Path) -> Index:
-    index = Index.open(str(path))
+    index = despite_sharing(lambda: Index.open(str(path)))
     index.config_reader("manual")
     return index
 

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from ...background import check_stopped, in_background
 from ...ingest.walk.listing import Listing, Stamp, walk
-from ...paths import is_within
+from ...paths import for_disk, is_within
 from ..files.catalog import Entry
 from ..folders import Absence, Folder, absences, innermost, mark_hung, mount_points
 from ..index import Index
@@ -102,7 +102,7 @@ def _is_hiding(changes: Changes, before: Folder, folder: str) -> bool:
         return False
     ignored = sum(listing.ignored for listing in changes.listings.values())
     return ignored > (before.ignored if folder in changes.listings else 0) or any(
-        map(os.path.lexists, had_text)
+        os.path.lexists(for_disk(path)) for path in had_text
     )
 
 

@@ -21,6 +21,7 @@ from .embed import check_vectors, embed_pending, embed_records
 from .progress import Progress
 from .prune import prune
 from .reading import RecordReader
+from .rest import Rest
 from .scan import Scanner
 from .watch import Watcher
 
@@ -84,6 +85,7 @@ class Indexer:
         self._watcher = Watcher(self._reachable, self.notice, self._rescan_soon, self._stop)
         delays = self._delays if watch else None
         self._scanner = Scanner(index, reader, progress, delays, self._watcher.walked, self._wake_vectors.set)
+        self._rest = Rest(index, progress)
         self._renewed: set[str] = set()  # the folders that have had their first scan
         self._next_scan = self._last_scan = self._scan_cost = 0.0  # by time.monotonic
         self._pruned: Derived | None = None
@@ -116,7 +118,7 @@ class Indexer:
 
     def scan(self, paths: set[str] | None = None) -> None:
         """Bring these paths up to date, or with None all the folders. No folder's failure stops another."""
-        writer, cost = self._index.writer, 0.0
+        cost = 0.0
         if paths is None:
             self._attempt("home", self._mend_home)
         for folder in self._index.folders():
@@ -132,8 +134,12 @@ class Indexer:
                 self._renewed.add(folder)
         if paths is None:
             is_first, self._scan_cost = not self._last_scan, cost
-            self._attempt("tidying", lambda: writer.tidy(renew_tokens=is_first, purge=not self._watch))
+            self._attempt("tidying", lambda: self._tidy(renew_tokens=is_first, purge=not self._watch))
             self._last_scan = time.monotonic()
+
+    def _tidy(self, *, renew_tokens: bool, purge: bool) -> None:
+        self._index.writer.tidy(renew_tokens=renew_tokens, purge=purge)
+        self._index.sweep()
 
     def _mend_home(self) -> None:
         self._index.home.add(self._index.named)
@@ -167,6 +173,7 @@ class Indexer:
         next_tidy = time.monotonic() + _TIDY_SECONDS
         while True:
             paths = self._edits.take().union(self._delays.take_due())
+            self._attempt("letting go", self._index.let_go)
             for folder in self._index.folders() if paths else ():
                 if folder in (starts := _starts(folder, paths)):
                     self._bulk.put([folder])
@@ -178,7 +185,8 @@ class Indexer:
                         "edits", lambda own=(folder, starts): self._bulk.put(self._scanner.scan_edits(*own))
                     )
             if time.monotonic() >= next_tidy:
-                self._attempt("tidying", lambda: self._index.writer.tidy(renew_tokens=False, purge=True))
+                self._attempt("tidying", lambda: self._tidy(renew_tokens=False, purge=True))
+                self._attempt("resting", self._rest.if_idle)
                 next_tidy = time.monotonic() + _TIDY_SECONDS
 
     def _reachable(self) -> list[str]:
@@ -225,6 +233,7 @@ class Indexer:
         state, last = Derived.read(self._index.home.path), self._pruned
         if state and not (last and _has_lost_few(last, state)):
             prune(self._index)
+            self._index.sweep()
             self._pruned = state
 
     def _attempt(self, job: str, work: Callable[[], object]) -> bool:

@@ -5,6 +5,7 @@ with every one of them is quicker than any index, and a start need not wait for 
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -61,6 +62,19 @@ def vector_table_path(folder: Path) -> Path:
 
 def vectors_root(home: Path) -> Path:
     return home / "vectors"
+
+
+def old_copies(folder: Path) -> list[Path]:
+    current = Shape.read(folder).generation
+    return [path for path in (*folder.glob("*.keys"), *folder.glob("*.values")) if path.stem != current]
+
+
+def delete_old_copies(folder: Path) -> bool:
+    """Return whether all are gone: Windows keeps a mapped file. The caller holds the "embed" lock."""
+    for path in old_copies(folder):
+        with suppress(PermissionError):
+            path.unlink()
+    return not old_copies(folder)
 
 
 class Matrix:

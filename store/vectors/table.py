@@ -9,7 +9,6 @@ import os
 import secrets
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ import numpy as np
 from ...models.protocols import Vectors
 from ..lance import arrow, compact, durably, lance, last_good, open_table, rewrite
 from ..signature import signature
-from .cache import EXACT_ROWS, Keys, Matrix, Rows, Shape, vector_table_path
+from .cache import EXACT_ROWS, Keys, Matrix, Rows, Shape, delete_old_copies, vector_table_path
 
 _FRAGMENT_ROWS = 16_384
 _COMMITS_BETWEEN_COMPACTIONS = 32
@@ -97,6 +96,7 @@ class VectorTable:
 
     def _rewrite(self, shape: Shape, rows: Rows) -> Shape:
         """Make the table anew from these rows of the flat copy."""
+        self._open = None
         if not shape.dimensions:
             shutil.rmtree(self._path, ignore_errors=True)
             return Shape(refused=shape.refused)
@@ -114,10 +114,7 @@ class VectorTable:
             halves = batch["vector"].flatten().to_numpy().reshape(-1, dimensions)
             shape = self._append(shape, batch["key"].to_numpy(), halves)
         shape = self._publish(table, self._optimise(table, shape) if shape.rows > EXACT_ROWS else shape)
-        for path in (*self._folder.glob("*.keys"), *self._folder.glob("*.values")):
-            if path.stem != shape.generation:
-                with suppress(PermissionError):  # Windows keeps a mapped file until next time
-                    path.unlink()
+        delete_old_copies(self._folder)
         return shape
 
     def _append(self, shape: Shape, keys: Keys, halves: Any) -> Shape:

@@ -35,7 +35,9 @@ def cache(minilm, tmp_path, monkeypatch):
     from huggingface_hub.constants import HF_HUB_CACHE
 
     monkeypatch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
-    monkeypatch.setattr("findwell.models.cache._root", lambda: tmp_path / "cache" / "findwell" / "models")
+    monkeypatch.setattr(
+        "findwell.models.cache.models_folder", lambda: tmp_path / "cache" / "findwell" / "models"
+    )
     return tmp_path / "cache" / "findwell" / "models"
 
 
@@ -167,7 +169,7 @@ def test_preparation_dies_with_its_parent_and_leaves_no_model(cache, no_hub):
     script = f"""
 import pathlib
 from findwell.models import cache, load, settings
-cache._root = lambda: pathlib.Path({str(cache)!r})
+cache.models_folder = lambda: pathlib.Path({str(cache)!r})
 load.load_embedder(settings.ModelSettings(embedder="somebody/model"))
 """
     with subprocess.Popen([sys.executable, "-P", "-c", script]) as parent, no_hub.accept()[0] as request:

@@ -21,7 +21,7 @@ from findwell.models.settings import HydeSettings, ModelSettings
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    monkeypatch.setattr("findwell.models.cache._root", lambda: tmp_path)
+    monkeypatch.setattr("findwell.models.cache.models_folder", lambda: tmp_path)
     monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
     with running() as server:
         yield server

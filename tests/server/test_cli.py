@@ -8,11 +8,13 @@ import tomllib
 from dataclasses import asdict
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, eventually, link
 
 from findwell import FindwellError
-from findwell.server.cli.doctor import examine
+from findwell.server.cli import progress
+from findwell.server.cli.doctor import _Doctor, examine
 from findwell.server.config import load_settings
+from findwell.tools.readiness import Model
 from findwell.tools.settings import Settings
 
 FILES = {
@@ -158,3 +160,26 @@ def test_a_broken_config_is_named_with_its_cause(desk, text, says):
     with pytest.raises(FindwellError) as refusal:
         load_settings()
     assert says in str(refusal.value) and str(desk.config) in str(refusal.value)
+
+
+def test_status_names_the_link_above_a_path(desk):
+    desk.write({"a.md": "A note."}, desk.root / "elsewhere").scanned({"b.md": "Another."})
+    link(desk.docs / "shortcut", desk.root / "elsewhere")
+    (skipped,) = desk.json("status", "--json", desk.docs / "shortcut/a.md")["skipped"]
+    assert skipped["reason"].startswith(f"ignored: below {desk.docs / 'shortcut'}, which is a link")
+
+
+def test_doctor_knows_the_folders_that_were_just_installed(desk, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(desk.root / "codex"))
+    desk.run("install", "codex", desk.docs)
+    assert f"codex will index {desk.docs} at its next start" in _Doctor(None).folders()
+
+
+def test_without_a_terminal_a_stage_is_named_once(desk, monkeypatch, capsys):
+    looks = []
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0.001)
+    model = Model(lambda: eventually(lambda: len(looks) > 5), lambda: looks.append(1))
+    readiness = desk.open()._core.readiness
+    readiness.embedder = model
+    progress.with_progress(readiness, model.get)
+    assert capsys.readouterr().err.count("Preparing the models") == 1

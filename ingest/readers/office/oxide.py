@@ -1,9 +1,8 @@
 """office-oxide's tree as paragraphs and tables. It reads PPT, and DOC from before Word 97."""
 
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from typing import Any, Literal
-
-import office_oxide
 
 from ...document import NEEDS_PASSWORD, Unreadable
 from .flow import Cell, Item, Paragraph, Table
@@ -14,6 +13,10 @@ Node = dict[str, Any]
 
 def parse(data: bytes, kind: Literal["doc", "ppt"]) -> list[Node]:
     """The sections, which in a presentation are the slides."""
+    if not find_spec("office_oxide"):
+        raise ImportError("office-oxide, which on x86-64 Linux needs glibc 2.34 or later")
+    import office_oxide
+
     try:
         return office_oxide.Document.from_bytes(data, kind).to_ir()["sections"]
     except office_oxide.OfficeOxideError as error:
