@@ -13,9 +13,9 @@ from statistics import median
 
 import anyio
 from harness import (
-    PROGRAM,
     ROOT,
     Server,
+    disk_bytes,
     emptied,
     environment,
     header,
@@ -33,7 +33,7 @@ from findwell import Findwell
 from findwell.tools.settings import Settings
 
 sys.path += [str(ROOT / "tests"), str(ROOT / "tests/server")]
-from conftest import assert_whole, passages, scan
+from conftest import PROGRAM, assert_whole, passages, scan
 from test_mcp import call, http_client
 
 
@@ -58,7 +58,7 @@ class Bench:
 
     def spawn(self, *arguments: str, **options: object) -> subprocess.Popen:
         return subprocess.Popen(
-            [PROGRAM, *arguments, self.folder], env=self.env, stdout=subprocess.DEVNULL, **options
+            [*PROGRAM, *arguments, self.folder], env=self.env, stdout=subprocess.DEVNULL, **options
         )
 
     def check(self) -> None:
@@ -70,11 +70,11 @@ class Bench:
         assert passages(core) == passages(scan(fresh))
 
 
-def kills(work: Path) -> None:
+def kills(work: Path, share: float) -> None:
     bench = Bench(work, 60)
     run(bench.env, "index", bench.folder)
     state, killed, in_commit = bench.home / "derived/state.json", 0, 0
-    while killed < 200:
+    while killed < 200 * share:
         for _ in range(20):
             bench.edit()
         (bench.folder / f"{bench.dice.randrange(bench.files)}.md").unlink(missing_ok=True)
@@ -83,7 +83,7 @@ def kills(work: Path) -> None:
         wait_for(lambda: state.stat().st_mtime_ns != before, 0.001)  # noqa: B023  (the first write)
         time.sleep(bench.dice.random() ** 3)  # most often within the commits, which are short
         process.kill()
-        assert process.wait() in (0, -signal.SIGKILL)
+        assert process.wait() in (0, 1 if sys.platform == "win32" else -signal.SIGKILL)
         killed += process.returncode != 0
         in_commit += '"dirty": true' in state.read_text()
         if killed % 20 == 0:
@@ -91,13 +91,15 @@ def kills(work: Path) -> None:
     row("Kills during `index`, and those inside a commit", f"{killed}, {in_commit}: no fault")
 
 
-def crowd(work: Path) -> None:
-    bench = Bench(work, 200)
+def crowd(work: Path, share: float) -> None:
+    bench = Bench(work, round(200 * share))
     with ExitStack() as stack, ThreadPoolExecutor(9) as threads:
         servers = [stack.enter_context(serving(bench.env, bench.folder)) for _ in range(8)]
 
         def ask(server: Server) -> int:
-            return len([server.call("hybrid_search", query=query) for query in bench.queries[:50]])
+            return len(
+                [server.call("hybrid_search", query=query) for query in bench.queries[: round(50 * share)]]
+            )
 
         asking = [threads.submit(ask, server) for server in servers]
         while not all(each.done() for each in asking):
@@ -132,24 +134,20 @@ def crowd(work: Path) -> None:
             process.kill()
 
 
-def _disk(home: Path) -> int:
-    return sum(path.stat().st_size for path in home.rglob("*") if path.is_file())
-
-
-def edits(work: Path) -> None:
-    bench = Bench(work, 1000)
+def edits(work: Path, share: float) -> None:
+    bench, rounds = Bench(work, round(1000 * share)), round(500 * share)
     with serving(bench.env, bench.folder) as server:
         wait_for(server.is_complete, 1)
-        for _ in range(500):
+        for _ in range(rounds):
             word = [bench.edit() for _ in range(10)][-1]
             wait_for(lambda: server.call("search", query=word, mode="keyword")["results"], 0.1)  # noqa: B023
         wait_for(server.is_complete, 1)
         time.sleep(3)
-        worn, fresh_home = _disk(bench.home), bench.root / "new"
+        worn, fresh_home = disk_bytes(bench.home), bench.root / "new"
         run(environment(fresh_home), "index", bench.folder)
         row(
-            "Disk after 5,000 edits, and of a fresh index",
-            f"{worn / 1e6:.1f}, {_disk(fresh_home) / 1e6:.1f} MB",
+            f"Disk after {10 * rounds:,} edits, and of a fresh index",
+            f"{worn / 1e6:.1f}, {disk_bytes(fresh_home) / 1e6:.1f} MB",
         )
         with serving(environment(fresh_home), bench.folder) as fresh:
             times = [
@@ -162,7 +160,7 @@ def edits(work: Path) -> None:
     bench.check()
 
 
-def steady(work: Path) -> None:
+def steady(work: Path, share: float) -> None:
     bench = Bench(work, 1000)
     process = bench.spawn("index")
     wait_for(lambda: any(bench.home.glob("vectors/*/shape.json")))
@@ -177,18 +175,20 @@ def steady(work: Path) -> None:
         delays = [until_found(bench.edit()) for _ in range(40)]
         row("From an edit to its hit: median, worst of 40", f"{median(delays):.2f}, {max(delays):.2f} s")
         memory = []
-        for number in range(1, 10_001):  # one in ten is reranked
+        marks = [round(count * share) for count in (1000, 5000, 10_000)]
+        for number in range(1, marks[-1] + 1):  # one in ten is reranked
             server.call(
                 "hybrid_search", query=f"{bench.dice.choice(bench.queries)} {number}", rerank=not number % 10
             )
-            if number in (1000, 5000, 10_000):
+            if number in marks:
                 memory.append(server.megabytes("VmRSS"))
-        row("Memory after 1,000, 5,000 and 10,000 queries", "{}, {}, {} MB".format(*memory))
+        row("Memory after {:,}, {:,} and {:,} queries".format(*marks), "{}, {}, {} MB".format(*memory))
         row("An idle server, over a minute", f"{server.process.cpu_percent(60):.1f}% of a core")
+        row("Its memory then", f"{server.megabytes('VmRSS')} MB")
 
 
-def growing_log(work: Path) -> None:
-    bench, lines = Bench(work, 20), range(400_000)
+def growing_log(work: Path, share: float) -> None:
+    bench, lines = Bench(work, 20), range(round(400_000 * share))
     log = bench.folder / "app.log"
     log.write_text(
         "".join(f"2026-05-12 10:{n % 60:02} request {n % 7} was served in {n % 5} ms\n" for n in lines)
@@ -226,10 +226,11 @@ def main() -> None:
     trials = {trial.__name__: trial for trial in (kills, crowd, edits, steady, growing_log)}
     parser = parser_for(__doc__)
     parser.add_argument("--only", nargs="+", choices=trials, default=[*trials])
+    parser.add_argument("--share", type=float, default=1.0, help="of each trial's full size")
     options = parser.parse_args()
     header("Trial", "Result")
     for name in options.only:
-        trials[name](options.work)
+        trials[name](options.work, options.share)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,27 @@ import time
 from itertools import cycle
 from statistics import median, quantiles
 
-from harness import emptied, environment, header, lay_out, parser_for, row, seconds, serving, wait_for
+from harness import (
+    disk_bytes,
+    emptied,
+    environment,
+    header,
+    lay_out,
+    parser_for,
+    row,
+    seconds,
+    serving,
+    wait_for,
+)
 
 
 def main() -> None:
     work = parser_for(__doc__).parse_args().work
     folder, questions = lay_out("aws-docs", work)
+    home = emptied(work / "aws-docs/home")
     queries = [question.text for question in questions]
     header("aws-docs", "")
-    with serving(environment(emptied(work / "aws-docs/home")), folder) as server:
+    with serving(environment(home), folder) as server:
 
         def by_keyword() -> dict:
             return server.call("search", query=queries[0], mode="keyword")
@@ -35,6 +47,10 @@ def main() -> None:
             spread = f"{1000 * median(times):.0f}, {1000 * quantiles(times, n=20)[-1]:.0f} ms"
             row(f"`hybrid_search` {name}: median, 95th percentile", spread)
         row("Peak memory", f"{server.megabytes()} MB")
+        time.sleep(25)
+        row("Memory after 25 idle seconds", f"{server.megabytes('VmRSS')} MB")
+        size = (disk_bytes(home) - disk_bytes(home / "vectors")) / disk_bytes(folder)
+        row("The home without its vectors, over the text", f"{size:.1f}")
         row("Files, chunks", "{files:,}, {chunks:,}".format(**server.call("status")["folders"][0]))
 
 

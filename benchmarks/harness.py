@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
@@ -23,7 +24,8 @@ from findwell.tools.eval.questions import Question, lay_out_beir
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 SETS = SHARED / "data/retrieval"
-PROGRAM = str(Path(sys.executable).with_name("findwell"))
+PROGRAM = str(Path(sysconfig.get_path("scripts"), "findwell" + (sysconfig.get_config_var("EXE") or "")))
+WITHOUT_VECTORS = '[models]\nembedder = "./absent"'  # a config whose embedder cannot load
 Json = dict[str, Any]
 
 
@@ -58,10 +60,12 @@ def run(env: dict[str, str], *arguments: object) -> str:
     return subprocess.run(command, env=env, check=True, capture_output=True, encoding="utf-8").stdout
 
 
-def scorer(dataset: Path, work: Path, systems: Sequence[str], queries: int, config: str = "") -> list[Json]:
+def scorer(
+    dataset: Path, work: Path, systems: Sequence[str], queries: int, config: str = "", program: str = PROGRAM
+) -> list[Json]:
     """Run the scorer that also measures the peers."""
     command = [sys.executable, SHARED / "measure/compare.py", dataset, work, "--queries", str(queries)]
-    env = environment(work / "scorer", config) | {"FINDWELL": PROGRAM}
+    env = environment(work / "scorer", config) | {"FINDWELL": program}
     lines = subprocess.check_output([*command, "--systems", *systems], env=env, encoding="utf-8")
     print(lines, end="", file=sys.stderr)
     return [json.loads(line) for line in lines.splitlines()]
@@ -89,9 +93,11 @@ class Server:
 
     def megabytes(self, field: str = "VmHWM") -> int:
         """The peak, or with "VmRSS" what is in use now. Linux only."""
-        return (
-            int(Path(f"/proc/{self.process.pid}/status").read_text().split(f"{field}:")[1].split()[0]) >> 10
-        )
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) >> 10
+
+    def has_read_all(self) -> bool:
+        return not any(note.startswith("Still") for note in self.call("status")["notes"])
 
 
 @contextmanager
@@ -103,12 +109,17 @@ def connected(command: Sequence[object], env: dict[str, str]) -> Generator[Serve
         started = time.perf_counter()
         with portal.wrap_async_context_manager(client):
             handshake = time.perf_counter() - started
-            (process,) = set(psutil.Process().children()) - before
+            new = set(psutil.Process().children()) - before
+            (process,) = (each for each in new if each.name() != "conhost.exe")
             yield Server(portal, client, process, started, handshake)
 
 
 def serving(env: dict[str, str], *folders: Path) -> Any:
     return connected([PROGRAM, "serve", *folders], env)
+
+
+def disk_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 def seconds(work: Callable[..., object], *arguments: Any, **named: Any) -> float:

@@ -41,7 +41,7 @@ def until_keywords(work: Path, docs: Path, config: str) -> float:
 def handshakes(work: Path, docs: Path) -> tuple[float, float]:
     env = environment(work / "multilingual/cranfield/findwell/home")
     ours, empty = [], []
-    for _ in range(15):
+    for _ in range(7):
         with serving(env, docs) as server:
             ours.append(server.handshake)
         with connected([sys.executable, "-c", EMPTY_SERVER], env) as server:
@@ -50,14 +50,16 @@ def handshakes(work: Path, docs: Path) -> tuple[float, float]:
 
 
 def show_ratios(results: dict[str, Json], keywords: dict[str, float]) -> None:
+    ours = [name for name in (*PROFILES, "release") if name in results]
+
     def best(peers: tuple[str, ...], figure: str) -> float:
         return min(results[peer][figure] for peer in peers if peer in results)
 
     def ratio(what: str, theirs: float, figure: str, variant: str = "") -> None:
-        row(what, *(f"{theirs / results[profile + variant][figure]:.1f}x" for profile in PROFILES))
+        row(what, *(f"{theirs / results[profile + variant][figure]:.1f}x" for profile in ours))
 
     indexing = best(PEERS[:3], "index_s")
-    header("Times as fast as the best peer", *PROFILES)
+    header("Times as fast as the best peer", *ours)
     ratio("Mean query, reranked", best(RERANKING, "mean_ms"), "mean_ms")
     ratio("Mean query, not reranked", best(("mcp-local-rag",), "mean_ms"), "mean_ms", ", not reranked")
     ratio("Indexing, to the last vector", indexing, "index_s")
@@ -72,6 +74,7 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--peers", nargs="+", default=PEERS, choices=PEERS)
     parser.add_argument("--queries", type=int, default=100)
+    parser.add_argument("--release", metavar="PROGRAM", help="an earlier findwell, to run beside this one")
     parser.add_argument("--plot", type=Path, metavar="SVG")
     options = parser.parse_args()
     work, cranfield = emptied(options.work / "peers"), SETS / "cranfield"
@@ -83,6 +86,9 @@ def main() -> None:
         for result in scorer(cranfield, work / profile, [*OURS], options.queries, config):
             results[profile + OURS[result["system"]]] = result
         keywords[profile] = median(until_keywords(work, docs, config) for _ in range(3))
+    if options.release:
+        for result in scorer(cranfield, work / "release", [*OURS], options.queries, program=options.release):
+            results["release" + OURS[result["system"]]] = result
     results |= {each["system"]: each for each in scorer(cranfield, work, options.peers, options.queries)}
     figures = ("ndcg10", "mean_ms", "index_s", "first_answer_s", "peak_mb", "errors")
     header("System", "nDCG@10", "Mean query, ms", "Indexing, s", "First answer, s", "Peak MB", "Errors")
@@ -92,7 +98,8 @@ def main() -> None:
     print("\nHandshake: {:.3f} s; of an empty server: {:.3f} s".format(*handshakes(work, docs)))
     if options.plot:
         results.pop("qmd-keyword", None)  # it runs without its models, so only its speed counts
-        points = [Point(name, r["mean_ms"], r["ndcg10"], name not in PEERS) for name, r in results.items()]
+        shown = {name: result for name, result in results.items() if not name.startswith("release")}
+        points = [Point(name, r["mean_ms"], r["ndcg10"], name not in PEERS) for name, r in shown.items()]
         options.plot.write_text(quality_against_time(points), "utf-8")
 
 

@@ -1,20 +1,34 @@
-"""Searches at 10,000 and 1,000,000 chunks, and a start on 100,000 unchanged files.
+"""The tools at 10,000 and 1,000,000 chunks, and a start on 100,000 unchanged files.
 
 The files are real and are indexed as any others, but the vectors are not the model's: each chunk joins
 sentences of two scifact passages, and its vector is a perturbed mixture of those passages' real ones.
 """
 
+import json
 import os
 import random
 import re
-import resource
 from collections.abc import Sequence
 from copy import copy
+from itertools import count
 from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
-from harness import emptied, environment, header, lay_out, median_ms, parser_for, row, run, seconds, serving
+from harness import (
+    Server,
+    emptied,
+    environment,
+    header,
+    lay_out,
+    median_ms,
+    parser_for,
+    row,
+    run,
+    seconds,
+    serving,
+    wait_for,
+)
 
 from findwell import Findwell
 from findwell.models.protocols import Embedder, Vectors
@@ -51,7 +65,9 @@ def build(work: Path, chunks: int, texts: list[str], mixer: Mixer) -> Findwell:
     if not folder.exists():
         folder.mkdir(parents=True)
         for number in range(chunks // CHUNKS_A_FILE):
-            (folder / f"{number}.md").write_text("".join(section() for _ in range(CHUNKS_A_FILE)), "utf-8")
+            (path := folder / f"part{number % 20}/{number}.md").parent.mkdir(exist_ok=True)
+            path.write_text("".join(section() for _ in range(CHUNKS_A_FILE)), "utf-8")
+            os.utime(path, (moment := dice.uniform(1.6e9, 1.7e9), moment))  # from 2020 to 2023
     core = Findwell(folder, home=folder.with_name("home"), config=Settings())
     core._core.readiness.embedder = Model(lambda: mixer, lambda: True)
     core.index()
@@ -61,13 +77,12 @@ def build(work: Path, chunks: int, texts: list[str], mixer: Mixer) -> Findwell:
 def recall(core: Findwell, queries: Sequence[str]) -> float:
     """Of the ten nearest, against comparing with every vector."""
     matrix, embedder = core._core.index.read(lambda view: view.vectors), core._core.readiness.embedder.get()
-    allowed = np.ones(len(matrix.keys), np.bool_)
     exact = copy(matrix)
     exact.approximate = lambda *_: matrix.keys[:0]
 
     def share(vector: Vectors) -> float:
-        found = matrix.nearest(vector, allowed, Settings().search.candidates)[:10]
-        return len({*found} & {*exact.nearest(vector, allowed, 10)}) / 10
+        found = matrix.nearest(vector, Settings().search.candidates)[:10]
+        return len({*found} & {*exact.nearest(vector, 10)}) / 10
 
     return fmean(share(embedder.embed_query(query)) for query in queries)
 
@@ -77,42 +92,65 @@ def search_at_sizes(work: Path, sizes: Sequence[int]) -> None:
     queries = [question.text for question in questions[:100]]
     real = Findwell(folder, home=work / "scifact/home", config=Settings())
     real.index()
-    found = real._core.index.read(
-        lambda view: [*view.catalog.passages(view.keywords.one_of_each(view.select().keys.tolist())).values()]
-    )
+    view = real._core.index.read(lambda view: view)
+    found = [each for source in view.found().sources() for each in view.catalog.of_file(source.file)]
     found.sort(key=lambda passage: passage.key)
-    matrix = real._core.index.read(lambda view: view.vectors)
-    vectors = matrix.vectors(matrix.rows(np.array([passage.key for passage in found])))
+    vectors = view.vectors.vectors(view.vectors.rows(np.array([passage.key for passage in found])))
     mixer, texts = (
         Mixer(real._core.readiness.embedder.get(), vectors),
         [passage.chunk.text for passage in found],
     )
-    header(
-        "Chunks", "Building, s", "Its peak MB", "Hybrid, ms", "Keyword", "Semantic", "Server MB", "Recall@10"
-    )
+    columns = []
     for size in sizes:
         spent = seconds(build, work, size, texts, mixer)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
         core = build(work, size, texts, mixer)
         with serving(environment(core._core.home.path)) as server:
-            for query in queries[50:]:
-                server.call("hybrid_search", query=query)
-            times = [
-                median_ms(
-                    lambda query: server.call("hybrid_search", query=query, rerank=False), queries[:50]
-                ),
-                median_ms(lambda query: server.call("search", query=query, mode="keyword"), queries[:50]),
-                median_ms(lambda query: server.call("search", query=query), queries[:50]),
-            ]
-            memory = server.megabytes()
-        row(
-            f"{size:,}",
-            f"{spent:.0f}",
-            peak,
-            *(f"{ms:.1f}" for ms in times),
-            memory,
-            f"{recall(core, queries):.3f}",
+            column = time_tools(server, work / f"scale-{size}", queries)
+        columns.append(
+            column | {"Building, s": spent, "Recall@10 of the vectors, %": 100 * recall(core, queries)}
         )
+    header("Median ms", *(f"{size:,} passages" for size in sizes), "Ratio")
+    for name, first in columns[0].items():
+        row(name, *(f"{column[name]:,.1f}" for column in columns), f"{columns[-1][name] / first:.1f}")
+
+
+def time_tools(server: Server, root: Path, queries: Sequence[str]) -> dict[str, float]:
+    """No search reranks, as that takes the same time at any size. No filter is one of the last few."""
+    turns = count()
+
+    def search(query: str, **filters: object) -> None:
+        assert server.call("hybrid_search", query=query, rerank=False, **filters)["results"]
+
+    def after_edit(query: str) -> float:
+        state, path = root / "home/derived/state.json", root / f"files/part0/new{next(turns) % 2}.md"
+        before = json.loads(state.read_bytes())["commits"]
+        path.write_text(f"A new note, number {random.random()}.")
+        wait_for(lambda: json.loads(state.read_bytes())["commits"] > before, 0.002)
+        spent = seconds(search, query)
+        wait_for(server.is_complete, 0.5)
+        return 1000 * spent
+
+    calls = {
+        "`hybrid_search`": search,
+        "`search`, keyword": lambda query: server.call("search", query=query, mode="keyword"),
+        "`search`, semantic": lambda query: server.call("search", query=query),
+        "Filtered: a folder with a twentieth": lambda query: search(query, path=f"part{next(turns) % 20}"),
+        "… a glob for a tenth": lambda query: search(query, path=f"*{next(turns) % 10}.md"),
+        "… a date for about half": lambda query: search(query, after=f"2022-03-{next(turns) % 28 + 1:02}"),
+        "`list_files`": lambda _: server.call("list_files"),
+        "… by name and date": lambda _: server.call(
+            "list_files", name="1", after=f"2021-01-{next(turns) % 28 + 1:02}"
+        ),
+        "`status`": lambda _: server.call("status"),
+    }
+    wait_for(server.is_complete)
+    for query in queries[50:]:
+        search(query)
+    times = {name: median_ms(call, queries[:30]) for name, call in calls.items()}
+    times["A query just after an edit"] = median(map(after_edit, queries[:9]))
+    times["The server's peak, MB"] = server.megabytes()
+    times["`grep`, a common word"] = 1000 * seconds(server.call, "grep", pattern="the")
+    return times | {"… and the peak after it, MB": server.megabytes()}
 
 
 def start_on_unchanged(work: Path, files: int) -> None:

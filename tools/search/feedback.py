@@ -5,6 +5,7 @@ keep their places, and the hits below them gain by their similarity to those.
 """
 
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -15,9 +16,9 @@ _WEIGHT = 0.6
 
 
 def with_feedback(hits: Sequence[Hit]) -> list[Hit]:
-    """Until every hit has a vector, nothing changes."""
+    """A hit with no vector yet gains as little as the middle one."""
     vectors = {hit.match.key: hit.vector for hit in hits if hit.vector is not None}
-    if len(vectors) <= _LEADERS or any(hit.vector is None for hit in hits):
+    if len(vectors) <= _LEADERS:
         return list(hits)
     # What all the candidates share is the query's topic, which their scores have counted already.
     centred = np.array([*vectors.values()])
@@ -25,6 +26,10 @@ def with_feedback(hits: Sequence[Hit]) -> list[Hit]:
     centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6
     similarity = dict(zip(vectors, np.vecdot(centred, centred[:_LEADERS].mean(axis=0)).tolist(), strict=True))
     leaders = [*vectors][:_LEADERS]
-    head = [hit for hit in hits if hit.match.key in leaders]
-    tail = [hit for hit in hits if hit.match.key not in leaders]
-    return head + rescored(tail, [hit.score + _WEIGHT * similarity[hit.match.key] for hit in tail])
+    cut = 1 + max(place for place, hit in enumerate(hits) if hit.match.key in leaders)
+    head, tail, middle = list(hits[:cut]), hits[cut:], median(similarity.values())
+    if not tail:
+        return head
+    return head + rescored(
+        tail, [hit.score + _WEIGHT * similarity.get(hit.match.key, middle) for hit in tail]
+    )
