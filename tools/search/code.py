@@ -4,6 +4,7 @@ These rules hold only where the best hits are source code, so a folder of school
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from ...ingest.code import is_code
@@ -20,8 +21,9 @@ _DEFINITION = 0.8  # where the query is one symbol
 _MENTIONED_DEFINITION = 0.3
 # Taken off the fused score.
 _SIDE_FILE = 0.3
-_PROSE = 0.1
-CROWDING = 0.3  # for each better passage of the same file: one wants the files, and can read on in each
+_PROSE = 0.2
+_CROWDING = 0.3  # for each better passage of the same file
+_MOST_CROWDING = 3
 
 _MEANING = 0.1  # added to alpha, since a question about code seldom has the code's own words
 _JUDGED_BY = 20  # hits
@@ -82,3 +84,15 @@ def as_code(
             for hit in hits
         ]
     )
+
+
+def files_first(hits: Sequence[Hit]) -> list[Hit]:
+    """A file's second and later passages are marked down: one wants the files, and can read on in each."""
+    places: dict[int, dict[int, int]] = defaultdict(dict)  # source -> key -> how many came before it
+
+    def marked_down(hit: Hit) -> Hit:
+        own = places[hit.match.source]
+        before = min(own.setdefault(hit.match.key, len(own)), _MOST_CROWDING)
+        return hit._replace(score=hit.score - _CROWDING * before) if before else hit
+
+    return best_first([*map(marked_down, hits)])

@@ -10,7 +10,7 @@ from .hit import Hit, best_first
 
 _LEADERS = 20  # hits whose surroundings are scored too
 _NEIGHBOURS = 0.25  # how far a score moves towards that of the two passages beside it
-_PAGE = 0.3  # likewise, towards that of its page
+_PAGE = 0.4  # likewise, towards that of its page
 _LONG = 3  # passages; a shorter document is one thought, and gives no context
 _EMPTY = 0.4  # off a passage with no text but its headings and a bullet
 _STUB = 0.15  # at most, off one with only a few words
@@ -32,14 +32,14 @@ def in_context(hits: Sequence[Hit], sources: Mapping[int, Source]) -> list[Hit]:
     by_place = {(hit.match.source, hit.match.ordinal): hit.fused for hit in hits}
     by_page: dict[tuple[int, int], list[float]] = defaultdict(list)
     for hit in hits:
-        by_page[hit.match.source, hit.match.page].append(hit.fused)
+        by_page[hit.match.source, hit.match.page].append(hit.score)
 
     def change(hit: Hit) -> float:
         match = hit.match
         if sources[match.source].chunks < _LONG:
             return 0.0
         if match.page:
-            return _PAGE * (fmean(by_page[match.source, match.page]) - hit.fused)
+            return _PAGE * (fmean(by_page[match.source, match.page]) - hit.score)
         places = (match.source, match.ordinal - 1), (match.source, match.ordinal + 1)
         near = [by_place[place] for place in places if place in by_place]
         return _NEIGHBOURS * (fmean(near) - hit.fused) if near else 0.0
@@ -61,6 +61,14 @@ def by_shape(hits: Sequence[Hit], sources: Mapping[int, Source], query: str) -> 
         return table * match.is_table - stub * (sources[match.source].chunks > 1)
 
     return _adjusted(hits, change)
+
+
+def one_a_page(hits: Sequence[Hit]) -> list[Hit]:
+    """A page takes one place: that of its best passage."""
+    best = {(hit.match.source, hit.match.page): hit.match.key for hit in reversed(hits)}
+    return [
+        hit for hit in hits if not hit.match.page or best[hit.match.source, hit.match.page] == hit.match.key
+    ]
 
 
 def _adjusted(hits: Sequence[Hit], change: Callable[[Hit], float]) -> list[Hit]:

@@ -1,7 +1,8 @@
 """Pseudo-relevance feedback that cannot displace an answer.
 
 Moving the query towards its best hits helps broad questions and hurts pointed ones. So the best hits
-keep their places, and the hits below them gain by their similarity to those.
+keep their places, and the hits below them gain by their similarity to those. Among pages it is left out:
+what is most like a page of a report is the same page of the other years' reports.
 """
 
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ _WEIGHT = 0.6
 def with_feedback(hits: Sequence[Hit]) -> list[Hit]:
     """A hit with no vector yet gains as little as the middle one."""
     vectors = {hit.match.key: hit.vector for hit in hits if hit.vector is not None}
-    if len(vectors) <= _LEADERS:
+    if len(vectors) <= _LEADERS or hits[0].match.page:
         return list(hits)
     # What all the candidates share is the query's topic, which their scores have counted already.
     centred = np.array([*vectors.values()])

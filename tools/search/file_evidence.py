@@ -3,8 +3,9 @@
 import math
 import re
 from calendar import monthrange
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 from ...ingest.dates import dates_in, months_in
@@ -20,7 +21,9 @@ _NAME = 0.17  # if the query holds all of its file's name
 _WHOLE_QUERY = 0.4  # more, if that name or the title is all that the query says
 _PROPER_NAME = 0.2  # for each name or number of the query that is in this file's path and in no other
 _FOLDER = 0.05  # for any other word that names its folder alone
-_DATE = 0.15
+_DATE = 0.2
+# Off one whose name has an earlier year than the query's: last year's report cannot tell of this year.
+_TOO_EARLY = 0.15
 
 _MOST_PROPER = 2.0
 _NAMED = 24  # documents whose names are weighed
@@ -29,6 +32,8 @@ _CLEARLY_NAMED = 0.75  # of the best name's gain
 _LEAST_NAMED = 0.12
 _JOINED = 3  # words: "Best Buy" for BESTBUY
 _MOST_WORDS = 80
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_FISCAL_YEAR = re.compile(r"\bFY ?['’]?(\d\d)\b")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -76,7 +81,7 @@ def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
     def weight(stems: Iterable[str]) -> float:
         return sum(map(rarity, stems))
 
-    words = _WORD.findall(query)[:_MOST_WORDS]
+    words = _WORD.findall(_FISCAL_YEAR.sub(r"FY20\1", query))[:_MOST_WORDS]
     telling = {stem for word in words if not is_function_word(word) for stem in name_stems(word)}
     proper = _proper_names(words, keywords)
     asked = {
@@ -91,9 +96,16 @@ def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
         is_whole = telling in (own, {stem for stem in title if not is_function_word(stem)})
         named[id] = Gain(
             _NAME * share**2 + _WHOLE_QUERY * is_whole + _FOLDER * weight((folders - own) & asked),
-            _PROPER_NAME * min(weight((own | folders) & proper & asked), _MOST_PROPER),
+            _PROPER_NAME * min(weight((own | folders) & proper & asked), _MOST_PROPER)
+            - _TOO_EARLY * _share_later(asked, own),
         )
     return named
+
+
+def _share_later(asked: Set[str], name: Set[str]) -> float:
+    """Of the query's years, those after the last one in the name. 0 unless both have one."""
+    years, own = (list(filter(_YEAR.fullmatch, stems)) for stems in (asked, name))
+    return fmean(year > max(own) for year in years) if years and own else 0.0
 
 
 def _proper_names(words: list[str], keywords: Keywords) -> set[str]:

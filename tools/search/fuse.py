@@ -1,6 +1,5 @@
 """One order out of the two retrievers' scores."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
@@ -9,8 +8,6 @@ from .hit import Hit, best_first, rescored
 
 _KEYWORD_SCALE = 0.9  # brings the two retrievers' scores to about the same spread
 _RRF_DAMPING = 60
-_CROWDING = 0.02  # off the score for each better passage of the same file
-_MOST_CROWDING = 3
 _NEIGHBOURS = 5
 
 
@@ -36,26 +33,6 @@ def ranks(hits: Sequence[Hit], score: Callable[[Hit], float | None]) -> dict[int
     """Each key's rank from 1, among the hits that have this score."""
     scored = sorted((-value, hit.match.key) for hit in hits if (value := score(hit)) is not None)
     return {key: rank for rank, key in enumerate(dict.fromkeys(key for _, key in scored), 1)}
-
-
-def diversified(hits: Sequence[Hit], crowding: float = _CROWDING) -> list[Hit]:
-    """A page takes one place. A file with no pages has its second and later passages marked down."""
-    places: dict[int, dict[int, int]] = defaultdict(dict)  # source -> key -> how many came before it
-
-    def marked_down(hit: Hit) -> Hit:
-        own = places[hit.match.source]
-        before = min(own.setdefault(hit.match.key, len(own)), _MOST_CROWDING)
-        return hit._replace(score=hit.score - crowding * before) if before else hit
-
-    pages: dict[tuple[int, int], int] = {}  # by source and page, the key of its best passage
-
-    def is_first_of_page(hit: Hit) -> bool:
-        return (
-            not hit.match.page
-            or pages.setdefault((hit.match.source, hit.match.page), hit.match.key) == hit.match.key
-        )
-
-    return best_first([hit if hit.match.page else marked_down(hit) for hit in hits if is_first_of_page(hit)])
 
 
 def _with_guessed_semantics(hits: Sequence[Hit]) -> Sequence[Hit]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from ...models.protocols import Reranker
 from ..freshness import Freshness
 from .calibrate import calibrated
-from .code import CROWDING, as_code, is_about_code
+from .code import as_code, files_first, is_about_code
 from .collapse import collapse
-from .context import by_shape, in_context, surroundings
+from .context import by_shape, in_context, one_a_page, surroundings
 from .doubt import Doubt, doubt_of
 from .feedback import with_feedback
 from .file_evidence import FileEvidence
-from .fuse import diversified, fuse
+from .fuse import fuse
 from .hit import Hit, Request, best_first
 from .quotations import below_originals
 from .rerank import rerank
@@ -74,15 +74,18 @@ def _ordered(
     hits = _named(hits, probe.evidence, is_code, alpha)
     if is_code and alpha < 1:
         hits = as_code(hits, sources, snapshot.folders, request.query, alpha)
-    elif 0 < alpha < 1 and not request.like:
-        known = {hit.match.key for hit in found}
-        if near := set(snapshot.catalog.keys_near(surroundings(hits, sources))) - known:
-            more = retriever.score(probe, near)
-            sources |= snapshot.catalog.sources_by_id({hit.match.source for hit in more} - sources.keys())
-            hits = _named(fuse(found + more, fusion, alpha), probe.evidence, is_code, alpha)
-        hits = with_feedback(in_context(hits, sources))
+    has_context = not is_code and 0 < alpha < 1 and not request.like
+    if has_context and (
+        near := {*snapshot.catalog.keys_near(surroundings(hits, sources))} - {hit.match.key for hit in found}
+    ):
+        # The leaders have chosen these, and a fusion by rank must now count them too.
+        more = retriever.score(probe, near)
+        sources |= snapshot.catalog.sources_by_id({hit.match.source for hit in more} - sources.keys())
+        hits = _named(fuse(found + more, fusion, alpha), probe.evidence, is_code, alpha)
     hits = by_shape(hits, sources, request.query)
-    return below_originals(diversified(hits, CROWDING) if is_code else diversified(hits), snapshot.catalog)
+    if has_context:
+        hits = with_feedback(in_context(hits, sources))
+    return below_originals(one_a_page(files_first(hits) if is_code else hits), snapshot.catalog)
 
 
 def _named(hits: list[Hit], evidence: FileEvidence, is_code: bool, alpha: float) -> list[Hit]:

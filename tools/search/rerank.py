@@ -16,7 +16,11 @@ from ...text import BYTES_PER_TOKEN, LATIN_SENTENCE_END, OTHER_SENTENCE_END
 from .calibrate import confidence
 from .hit import Hit, best_first
 
-_MARGIN = 0.1  # a hit further below the best is not read
+# A hit further below the best is not read. Where few of the query's words match, as between languages,
+# the fused score rests on one retriever, and deserves less trust.
+_MARGIN = 0.05
+_WIDE_MARGIN = 0.1
+_FEW_WORDS = 0.3  # as a keyword score
 _WEIGHT = 0.018  # of a logit, in fused score
 _WEIGHT_IN_CODE = 0.008  # the cross-encoder has learnt on prose
 _SURE = 0.7
@@ -37,7 +41,8 @@ def rerank(
     hits: Sequence[Hit], query: str, shares: Mapping[str, float], reranker: Reranker, depth: int
 ) -> list[Hit]:
     """`shares` gives each stem's part in the query. Reranked hits stay above the rest."""
-    close = [hit for hit in hits[:depth] if hit.score >= hits[0].score - _MARGIN and not hit.is_echo]
+    margin = _WIDE_MARGIN if hits and hits[0].keyword < _FEW_WORDS else _MARGIN
+    close = [hit for hit in hits[:depth] if hit.score >= hits[0].score - margin and not hit.is_echo]
     # With no rival, the cross-encoder could only change whether the hit is weak.
     if not close or (len(close) == 1 and confidence(close[0]) >= _SURE):
         return list(hits)

@@ -32,6 +32,8 @@ def test_a_name_and_a_year_choose_among_reports_that_are_alike(desk):
         "BLUEHARBOUR_2018.txt"
     }
     assert names(core.hybrid_search("Northwind's net sales for 2019"))[0] == "NORTHWIND_2019.txt"
+    # Of two years, only the later report knows both.
+    assert names(core.hybrid_search("Northwind's net sales, FY17 against FY18"))[0] == "NORTHWIND_2018.txt"
 
 
 def test_a_date_in_the_query_finds_the_documents_of_that_date(desk):

@@ -11,8 +11,9 @@ from findwell.store.keywords.index import Match
 from findwell.store.records import FileRecord, Passage
 from findwell.tools import readiness
 from findwell.tools.search.calibrate import WEAK_BELOW, calibrated
+from findwell.tools.search.code import files_first
 from findwell.tools.search.feedback import with_feedback
-from findwell.tools.search.fuse import diversified, fuse
+from findwell.tools.search.fuse import fuse
 from findwell.tools.search.hit import Hit
 from findwell.tools.search.rerank import rerank
 
@@ -46,14 +47,14 @@ def test_a_hit_with_no_vector_is_taken_to_be_as_close_as_its_like():
     assert keys(fuse([hit(1, 0.3, 0.6), hit(2, 0.35), hit(3, 0.1, 0.6)], "score", 0.5)) == [2, 1, 3]
 
 
-def test_a_files_later_passages_must_beat_other_files_clearly():
+def test_in_code_a_files_later_passages_must_beat_other_files_clearly():
     hits = [
         hit(1, file=9, score=0.9),
         hit(2, file=9, score=0.8),
         hit(3, file=9, score=0.61),
         hit(4, score=0.6),
     ]
-    assert keys(diversified(hits)) == [1, 2, 4, 3]
+    assert keys(files_first(hits)) == [1, 4, 2, 3]
 
 
 def test_feedback_lifts_what_is_like_the_leaders_and_never_above_them():
@@ -107,6 +108,13 @@ def test_no_stage_loses_or_repeats_a_hit_and_confidence_never_rises(scores, fusi
         hit(key, *own, file=key % 3 + 1, vector=np.float32([key, 1, key % 2]))
         for key, own in enumerate(scores)
     ]
-    hits = calibrated(diversified(with_feedback(fuse(found, fusion, 0.5))))
+    hits = calibrated(files_first(with_feedback(fuse(found, fusion, 0.5))))
     confidences = [each.confidence for each in hits]
     assert sorted(keys(hits)) == keys(found) and confidences == sorted(confidences, reverse=True)
+
+
+def test_pages_get_no_feedback():
+    vectors = np.eye(3, dtype=np.float32)[[0, 0, 0, 1, 2, 0]]
+    hits = [hit(key, vector=vector, score=1 - key / 100) for key, vector in enumerate(vectors, 1)]
+    pages = [each._replace(match=each.match._replace(page=7)) for each in hits]
+    assert (keys(with_feedback(hits))[3], with_feedback(pages)) == (6, pages)
