@@ -1,8 +1,10 @@
 """findwell's two profiles beside its peers on cranfield, in one run. $PEERS names the installed peers.
 
-Every index is made anew. Prints the table and the ratios, and with --plot draws quality against time.
+Every index is made anew, unless --reuse names its peer.
+Prints the table and the ratios, and with --plot draws quality against time.
 """
 
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -73,11 +75,14 @@ def show_ratios(results: dict[str, Json], keywords: dict[str, float]) -> None:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--peers", nargs="+", default=PEERS, choices=PEERS)
+    parser.add_argument("--reuse", nargs="+", default=[], choices=PEERS, metavar="PEER")
     parser.add_argument("--queries", type=int, default=100)
     parser.add_argument("--release", metavar="PROGRAM", help="an earlier findwell, to run beside this one")
     parser.add_argument("--plot", type=Path, metavar="SVG")
     options = parser.parse_args()
-    work, cranfield = emptied(options.work / "peers"), SETS / "cranfield"
+    work, cranfield = options.work / "peers", SETS / "cranfield"
+    for name in (*PROFILES, "release", *(f"cranfield/{peer}" for peer in PEERS if peer not in options.reuse)):
+        shutil.rmtree(work / name, ignore_errors=True)
     docs = work / "multilingual/cranfield/docs"
     results: dict[str, Json] = {}
     keywords: dict[str, float] = {}

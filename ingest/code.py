@@ -1,70 +1,12 @@
 """What ranking needs to know of source code: which files are code, and what a passage defines."""
 
 import re
-from pathlib import PurePath
 
-_LANGUAGES = frozenset(
-    [
-        "bash",
-        "c",
-        "cc",
-        "cjs",
-        "clj",
-        "cpp",
-        "cs",
-        "cu",
-        "cxx",
-        "dart",
-        "el",
-        "erl",
-        "ex",
-        "exs",
-        "f90",
-        "go",
-        "groovy",
-        "h",
-        "hpp",
-        "hs",
-        "java",
-        "jl",
-        "js",
-        "jsx",
-        "kt",
-        "kts",
-        "lisp",
-        "lua",
-        "m",
-        "mjs",
-        "ml",
-        "mm",
-        "nim",
-        "php",
-        "pl",
-        "pm",
-        "proto",
-        "ps1",
-        "py",
-        "pyi",
-        "pyx",
-        "r",
-        "rb",
-        "rs",
-        "scala",
-        "sh",
-        "sol",
-        "sql",
-        "svelte",
-        "swift",
-        "tf",
-        "ts",
-        "tsx",
-        "v",
-        "vb",
-        "vue",
-        "zig",
-        "zsh",
-    ]
-)
+_EXTENSIONS = """
+bash c cc cjs clj cpp cs cu cxx dart el erl ex exs f90 go groovy h hpp hs java jl js jsx kt kts lisp lua m mjs
+ml mm nim php pl pm proto ps1 py pyi pyx r rb rs scala sh sol sql svelte swift tf ts tsx v vb vue zig zsh
+"""
+_LANGUAGES = frozenset(_EXTENSIONS.split())
 _KEYWORDS = (
     "class|def|defmodule|defn|defp|enum|fn|fun|func|function|interface|macro_rules!|message|module|object"
     "|protocol|record|struct|sub|trait|type|union"
@@ -85,7 +27,7 @@ _DEFINITION = re.compile(
 
 
 def is_code(name: str) -> bool:
-    return PurePath(name).suffix[1:].lower() in _LANGUAGES
+    return "." in name and name.rpartition(".")[2].lower() in _LANGUAGES
 
 
 def defined_names(code: str) -> set[str]:

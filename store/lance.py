@@ -12,6 +12,7 @@ from typing import Any
 from ..sharing import despite_sharing
 from .damage import Damaged, reporting_damage
 from .disk import sync
+from .memory import give_back_memory
 from .signature import files_of
 
 os.environ.setdefault("LANCEDB_LOG", "error")
@@ -78,7 +79,10 @@ def rewrite(path: Path, schema: Any, batches: Iterable[Any]) -> Any:
 
 @contextmanager
 def durably(path: Path) -> Generator[None]:
-    """LanceDB never syncs, so sync whatever the block adds to the table: its data before its manifest."""
+    """LanceDB never syncs, so sync whatever the block adds to the table: its data before its manifest.
+
+    The memory that the writing took is given back, or it would add to that of the next step.
+    """
     before = files_of(path)
     yield
     added = [Path(name) for name in files_of(path).keys() - before.keys()]
@@ -86,6 +90,7 @@ def durably(path: Path) -> Generator[None]:
         sync(path / file)
     for directory in {parent for file in added for parent in file.parents}:
         sync(path / directory)
+    give_back_memory()
 
 
 def among(column: str, numbers: Any) -> str:

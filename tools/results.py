@@ -150,17 +150,24 @@ def to_json(value: Any) -> Any:
     """A result as plain dictionaries and lists."""
     if isinstance(value, list | tuple):
         return [to_json(item) for item in value]  # pyright: ignore[reportUnknownVariableType]
-    if declared := getattr(value, "__dataclass_fields__", None):
+    if hasattr(value, "__dataclass_fields__"):
         return {
-            name: own if isinstance(own, _PLAIN) else to_json(own)
-            for name, each in declared.items()
-            if (own := getattr(value, name)) is not None or not each.metadata
+            name: own if isinstance(own, _PLAIN) else to_json(own) for name, own in _members(value).items()
         }
     return value
 
 
+def _members(result: Any) -> dict[str, Any]:
+    declared = result.__dataclass_fields__.items()
+    return {
+        name: own
+        for name, each in declared
+        if (own := getattr(result, name)) is not None or not each.metadata
+    }
+
+
 def size(value: object) -> int:
-    return len(scrubbed(json.dumps(to_json(value), ensure_ascii=False)).encode())
+    return len(scrubbed(json.dumps(value, ensure_ascii=False, default=_members)).encode())
 
 
 def fitting(items: list[Any], room: int) -> int:

@@ -28,6 +28,7 @@ WEIGHTS = "weights"
 runtime = cast(Any, onnxruntime)  # it has no type information
 # One text's matrices are too small to keep more threads busy.
 _WIDTH = min(cores(), 4)
+_LONG = 400  # tokens
 _urgent = Pool(cores())
 
 
@@ -53,6 +54,8 @@ class Network:
         since = time.monotonic()
         while True:
             options = runtime.RunOptions()
+            if len(tokens.ids) > _LONG:  # the runtime would keep up to 50 MB a core for the next such text
+                options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
             try:
                 with background(since, partial(setattr, options, "terminate", True)):
                     return self._run(self._narrow, tokens, options)

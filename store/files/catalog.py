@@ -28,6 +28,7 @@ _SOURCES = f"""
         {DOCUMENT_COLUMNS}
     {_JOINED}"""
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_REMEMBERED = 4096  # sources
 _BLOCKS_AT_ONCE = 64
 _BLOCK = "source, first, spans, data"
 
@@ -67,6 +68,7 @@ class Catalog:
     @reporting_damage(sqlite3.DatabaseError)
     def __init__(self, path: Path, commit: int, *, writable: bool = True) -> None:
         self.commit, self._lock = commit, threading.Lock()
+        self._sources: dict[int, Source] = {}
         self.database = connect(path, commit, writable=writable)
         if self._rows("PRAGMA user_version")[0][0] < commit:  # its log of writes was lost
             raise Damaged
@@ -168,8 +170,14 @@ class Catalog:
         )
 
     def sources_by_id(self, ids: Iterable[int]) -> dict[int, Source]:
-        rows = self._rows(f"{_SOURCES} WHERE sources.id {_LISTED}", json.dumps([*ids]))
-        return {row[0]: _source(row) for row in rows}
+        """Each stage of a search asks for much the same ones, so they are remembered."""
+        wanted = {*ids}
+        if len(known := self._sources) > _REMEMBERED:
+            known = self._sources = {}
+        if new := [id for id in wanted if id not in known]:
+            rows = self._rows(f"{_SOURCES} WHERE sources.id {_LISTED}", json.dumps(new))
+            known |= {row[0]: _source(row) for row in rows}
+        return {id: known[id] for id in wanted if id in known}
 
     def unread_named(self, stems: Collection[str], folders: Iterable[str], most: int) -> list[Source]:
         """Documents with no text, whose names hold any of these stems."""

@@ -55,6 +55,7 @@ def connect(path: Path, commit: int, *, writable: bool = True) -> sqlite3.Connec
     mode = "rw" if writable else "ro" if Path(f"{path}-wal").exists() else "ro&immutable=1"
     database = sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=30, check_same_thread=False)
     database.execute("PRAGMA temp_store = MEMORY")  # so that no text is sorted in a file outside the home
+    database.execute("PRAGMA journal_size_limit = 2000000")  # or its log keeps the size of the largest commit
     for table in VERSIONED:
         # A temporary view is the connection's own. The + keeps SQLite from searching by `added`.
         visible = f"+added <= {commit} AND coalesce(removed > {commit}, true)"

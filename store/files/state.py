@@ -6,7 +6,7 @@ from pathlib import Path
 from ..disk import read_json, write_json
 from ..keywords import analyser
 
-LAYOUT = 6  # of the tantivy and SQLite schemas; indexes of another layout are rebuilt
+LAYOUT = 7  # of the tantivy and SQLite schemas; indexes of another layout are rebuilt
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,6 +101,11 @@ def _word(text: str, kind: Literal["word", "whole"]) -> Token:
     return Token(stem or plain, plain if plain == exact else f"{plain}|{exact}", kind)
 
 
+def stem_of(word: str) -> str:
+    """Of small letters alone."""
+    return _word(word, "word").stem
+
+
 def fold(word: str) -> str:
     if word.isascii():
         return word

@@ -124,6 +124,14 @@ class Keywords:
         ]
         return self._best_numbers("source", Query.boolean_query(clauses), within, wanted)
 
+    def titled(self, stems: Iterable[str], within: Scope, wanted: int) -> list[int]:
+        """Sources that hold all of these stems in their titles and names."""
+        either = (
+            Query.boolean_query([(Occur.Should, term(own, stem)) for own in ("names", "titles")])
+            for stem in stems
+        )
+        return self._best_numbers("source", Query.boolean_query(_unscored(*either)), within, wanted)
+
     def dated(self, spans: Iterable[tuple[int, int]], terms: Terms, within: Scope, wanted: int) -> list[int]:
         """The keys of the passages whose day is in any of the spans, those that match the terms first."""
         ranges = [
@@ -220,9 +228,15 @@ def _token_clauses(tokens: Mapping[tuple[str, str], float]) -> list[tuple[Occur,
     ]
 
 
+@lru_cache(maxsize=64)
+def _fitting(field: str, pattern: str) -> Query:
+    """It takes milliseconds to compile, and a search uses it several times."""
+    return Query.regex_query(schema(), field, pattern)
+
+
 def _constant_clauses(terms: Terms) -> list[tuple[Occur, Query]]:
     queries = [(term(*token), weight) for token, weight in terms.constants.items()]
-    queries += [(Query.regex_query(schema(), *pattern), weight) for pattern, weight in terms.patterns.items()]
+    queries += [(_fitting(*pattern), weight) for pattern, weight in terms.patterns.items()]
     return [
         (Occur.Should, Query.const_score_query(query, weight * (1 + terms.presence)))
         for query, weight in queries

@@ -1,7 +1,6 @@
-"""The words by which a document is named: those of its file's name, its folders and its title."""
+"""The words by which a document is named: those of its file's name and its folders."""
 
 from functools import lru_cache
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ..records import Source
@@ -15,7 +14,6 @@ _GENERIC = frozenset({"index", "mod", "__init__", "main", "lib", "readme"})
 class Names(NamedTuple):
     own: frozenset[str]
     folders: frozenset[str]
-    title: frozenset[str]
 
 
 @lru_cache(maxsize=4096)
@@ -32,10 +30,10 @@ def name_stems(text: str) -> frozenset[str]:
 
 def names_of(source: Source, folder: str) -> Names:
     """`folder` is the indexed one, whose own name says nothing of a file in it."""
-    path = PurePosixPath(source.path_below(folder))
-    *folders, own = (*path.parent.parts, path.stem)
+    *folders, name = source.path_below(folder).split("/")
+    own = name.rpartition(".")[0] or name
     if source.part and not source.document.member:  # a mail or an event; its file is only where it is kept
         folders, own = [*folders, own], ""
     elif folders and own.lower() in _GENERIC:
         own = folders.pop()
-    return Names(name_stems(own), name_stems(" ".join(folders)), name_stems(source.document.title))
+    return Names(name_stems(own), name_stems(" ".join(folders)))

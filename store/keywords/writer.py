@@ -14,9 +14,10 @@ from ...ingest.code import defined_names, is_code
 from ...sharing import despite_sharing
 from ..damage import Damaged, reporting_damage
 from ..disk import read_json
+from ..memory import give_back_memory
 from ..records import FileRecord, Passage, digest, embedded_text
 from .analyser import analyse
-from .names import names_of
+from .names import name_stems, names_of
 from .spellings import spelling_tokens
 
 ERRORS = (ValueError, OSError)  # all that tantivy raises
@@ -29,8 +30,8 @@ def schema() -> Schema:
     builder = SchemaBuilder()
     builder.add_text_field("stems", tokenizer_name="whitespace")
     builder.add_text_field("forms", tokenizer_name="whitespace", index_option="freq")
-    # `names` is filled in a document's first passage alone, so that it counts documents.
-    for name in ("spellings", "names", "symbols"):
+    # `names` and `titles` are filled in a document's first passage alone, so that they count documents.
+    for name in ("spellings", "names", "titles", "symbols"):
         builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
     for name in ("id", "key", "file", "source"):
         builder.add_integer_field(name, indexed=True, fast=True)
@@ -105,7 +106,8 @@ class KeywordWriter:
             document.add_text("spellings", " ".join(spelling_tokens(text)))
             if passage.id in firsts:
                 names = names_of(source, max(record.folders, key=len))
-                document.add_text("names", " ".join(names.own | names.folders | names.title))
+                document.add_text("names", " ".join(names.own | names.folders))
+                document.add_text("titles", " ".join(name_stems(passage.title) - names.own - names.folders))
             if is_code(source.document.member or record.path):
                 document.add_text("symbols", " ".join(map(symbol_token, defined_names(chunk.text))))
             numbers = {
@@ -132,3 +134,4 @@ def writing(path: Path) -> Generator[KeywordWriter]:
             writer.commit()
     finally:
         writer.wait_merging_threads()  # also frees tantivy's own lock
+        give_back_memory()

@@ -1,13 +1,11 @@
 """A server with nothing left to index gives back the memory that indexing took."""
 
-import ctypes
 import gc
-import sys
-from typing import Any
 
 from ..files.state import Derived
 from ..index import Index
 from ..keywords import analyser
+from ..memory import give_back_memory
 from .progress import Progress
 
 
@@ -27,16 +25,5 @@ class Rest:
             self._has_rested = True
             index.forget_tables()
             analyser.forget()
+            gc.collect()
             give_back_memory()
-
-
-def give_back_memory() -> None:
-    """Allocators keep what was freed, for the next time."""
-    gc.collect()
-    arrow: Any = sys.modules.get("pyarrow")
-    if arrow:
-        arrow.default_memory_pool().release_unused()
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-        libc.malloc_trim(0)
-    elif sys.platform == "darwin":
-        ctypes.CDLL(None).malloc_zone_pressure_relief(None, ctypes.c_size_t(0))

@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 
 import pytest
-from conftest import assert_whole, by_keyword, eventually, names, passages, scan
+from conftest import assert_whole, by_keyword, eventually, link, names, passages, scan
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -39,16 +39,21 @@ def test_the_rules_leave_out_what_they_should_and_status_names_each(desk):
         "credentials-2.json": "credentials*.json",
     }
     kept = {"a.md", "keep.log", "sub/b.log", "draft.md"}
-    desk.write(dict.fromkeys([*rules, *kept], "text")).write({"out.md": "text"}, desk.root)
+    desk.write(dict.fromkeys([*rules, *kept], "text"))
     desk.write({".gitignore": "\ufeff*.log\r\n!keep.log\r\nbuild/\r\n!\r\n", "pasted.md": PRIVATE_KEY})
     desk.write({"sub/.findwellignore": "draft.md\n!b.log\n".encode("utf-16")})
-    (desk.docs / "link.md").symlink_to(desk.root / "out.md")
     core = desk.scanned()
     assert indexed_names(core, desk) == kept
-    for name, rule in (rules | {"link.md": "link", "pasted.md": "private key"}).items():
+    for name, rule in (rules | {"pasted.md": "private key"}).items():
         assert rule in core.status(desk.docs / name).skipped[0].reason
     status = core.status()
-    assert (status.folders[0].files, status.folders[0].ignored, status.skipped) == (4, 12, [])
+    assert (status.folders[0].files, status.folders[0].ignored, status.skipped) == (4, 11, [])
+
+
+def test_a_link_is_left_out(desk):
+    link(desk.docs / "link.md", desk.write({"out.md": "text"}, desk.root).root / "out.md")
+    status = desk.scanned().status(desk.docs / "link.md")
+    assert "link" in status.skipped[0].reason and (status.folders[0].files, status.counts) == (0, {"link": 1})
 
 
 def test_rules_apply_only_below_the_folder_and_the_home_is_left_out(desk):

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 
 import pytest
-from conftest import PROGRAM, by_keyword, eventually, names, scan, snapshot
+from conftest import PROGRAM, by_keyword, eventually, link, names, scan, snapshot
 from watchfiles import Change
 
 from findwell import Findwell, UsageError
@@ -112,15 +112,15 @@ def test_no_path_outside_the_folders_is_touched(desk, monkeypatch):
 
 
 def test_a_folder_named_through_a_link_is_known_by_both_paths(desk):
-    (link := desk.root / "link").symlink_to(desk.docs)
-    desk.scanned({"sub/a.md": "alpha"}, link)
+    link(alias := desk.root / "link", desk.docs)
+    desk.scanned({"sub/a.md": "alpha"}, alias)
     core = Findwell()
     assert (
-        by_keyword(core, "alpha", path=link / "sub")
-        == by_keyword(core, "alpha", path=link / "*/a.md")
+        by_keyword(core, "alpha", path=alias / "sub")
+        == by_keyword(core, "alpha", path=alias / "*/a.md")
         == ["a.md"]
     )
-    assert core.read(path=link / "sub/a.md").text == "alpha" and core.status(link).folders[0].files == 1
+    assert core.read(path=alias / "sub/a.md").text == "alpha" and core.status(alias).folders[0].files == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere one watch covers a tree")

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import by_keyword, names, passages
+from conftest import by_keyword, link, names, passages
 
 from findwell import AsyncFindwell, UsageError, function_definitions, to_json
 from findwell.tools.citations import path_of
@@ -199,12 +199,10 @@ def test_read_reaches_indexed_files_only(desk):
     desk.write({"outside.md": "outside"}, desk.root).write(
         {"a.md": "inside", ".hidden.md": "hidden", "k.pem": "key"}
     )
-    (desk.docs / "link.md").symlink_to(desk.root / "outside.md")
     core = desk.scanned()
     for path in (
         "../outside.md",
         desk.root / "outside.md",
-        "link.md",
         ".hidden.md",
         "k.pem",
         "*.md",
@@ -212,10 +210,17 @@ def test_read_reaches_indexed_files_only(desk):
     ):
         with pytest.raises(UsageError, match="not an indexed file"):
             core.read(path=path)
+
+
+def test_read_follows_no_link(desk):
+    desk.write({"outside.md": "outside"}, desk.root).write({"a.md": "inside"})
+    link(desk.docs / "link.md", desk.root / "outside.md")
+    core = desk.scanned()
     (desk.docs / "a.md").unlink()
-    (desk.docs / "a.md").symlink_to(desk.root / "outside.md")
-    with pytest.raises(UsageError, match="not an indexed file"):
-        core.read(path=desk.root / "outside.md")
+    link(desk.docs / "a.md", desk.root / "outside.md")
+    for path in ("link.md", desk.root / "outside.md"):
+        with pytest.raises(UsageError, match="not an indexed file"):
+            core.read(path=path)
     assert core.read(path=desk.docs / "a.md").text == "inside"
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...ingest.dates import dates_in, months_in
 from ...store.folders import innermost
-from ...store.keywords.analyser import tokens
+from ...store.keywords.analyser import stem_of, tokens
 from ...store.keywords.index import Keywords, Match, Scope
 from ...store.keywords.names import name_stems, names_of
 from ...store.snapshot import Snapshot
@@ -74,9 +74,12 @@ def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
     keywords = snapshot.keywords
     documents = max(sum(each.with_text for each in snapshot.totals.values()), 2)
 
+    def count(stem: str) -> int:
+        return keywords.count("names", stem) + keywords.count("titles", stem)
+
     def rarity(stem: str) -> float:
-        """1 for the word of a single name, and near 0 for that of all."""
-        return max(1 - math.log(max(keywords.count("names", stem), 1)) / math.log(documents), 0.02)
+        """1 for the word of a single name or title, and near 0 for that of all."""
+        return max(1 - math.log(max(count(stem), 1)) / math.log(documents), 0.02)
 
     def weight(stems: Iterable[str]) -> float:
         return sum(map(rarity, stems))
@@ -84,14 +87,16 @@ def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
     words = _WORD.findall(_FISCAL_YEAR.sub(r"FY20\1", query))[:_MOST_WORDS]
     telling = {stem for word in words if not is_function_word(word) for stem in name_stems(word)}
     proper = _proper_names(words, keywords)
-    asked = {
-        stem for stem in telling | proper if len(stem) > 1 or stem.isdigit()
-    }  # the C of C++ names no file
-    if not (weights := {stem: rarity(stem) for stem in asked if keywords.count("names", stem)}):
-        return {}
+    # The C of C++ names no file.
+    asked = {stem for stem in telling | proper if len(stem) > 1 or stem.isdigit()}
+    weights = {stem: rarity(stem) for stem in asked if keywords.count("names", stem)}
+    ids = keywords.best_named(weights, within, _NAMED) if weights else []
+    if asked and telling and all(map(count, telling)):
+        ids += keywords.titled(telling, within, _NAMED)
     named: dict[int, Gain] = {}
-    for id, source in snapshot.catalog.sources_by_id(keywords.best_named(weights, within, _NAMED)).items():
-        own, folders, title = names_of(source, innermost(source.path, snapshot.folders))
+    for id, source in snapshot.catalog.sources_by_id(ids).items():
+        own, folders = names_of(source, innermost(source.path, snapshot.folders))
+        title = name_stems(source.document.title)
         share = weight(own & asked) / weight(own) if own else 0.0
         is_whole = telling in (own, {stem for stem in title if not is_function_word(stem)})
         named[id] = Gain(
@@ -116,9 +121,7 @@ def _proper_names(words: list[str], keywords: Keywords) -> set[str]:
     stems = {stem for word in marked for stem in name_stems(word)}
     for size in range(2, _JOINED + 1):
         joined = ("".join(words[start : start + size]).lower() for start in range(len(words) - size + 1))
-        stems.update(
-            stem for word in joined if word.isascii() and word.isalpha() for stem in name_stems(word)
-        )
+        stems.update(stem_of(word) for word in joined if word.isascii() and word.isalpha())
     for word in marked:  # MGM for MGMRESORTS
         if (
             len(word) >= 3
