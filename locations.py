@@ -44,7 +44,10 @@ def _windows_folder() -> Path:
     if not copies:
         return folder
     old = max(copies, key=_last_written)
-    if Path(os.environ.get("FINDWELL_HOME", folder)).is_relative_to(old):
+    if any(
+        Path(os.environ.get(name, folder)).is_relative_to(old)
+        for name in ("FINDWELL_HOME", "FINDWELL_CONFIG")
+    ):
         return old
     try:
         old.rename(folder)

@@ -43,6 +43,7 @@ class Mixer:
 
     def __init__(self, real: Embedder, vectors: Vectors) -> None:
         self.fingerprint, self.dimensions = real.fingerprint, real.dimensions
+        self.embed_query = real.embed_query
         self._vectors, self._dice = vectors, np.random.default_rng(0)
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:

@@ -5,6 +5,7 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,9 @@ def anyio_backend():
 
 @pytest.fixture(scope="session", autouse=True)
 def _load_each_model_once():
+    if sys.platform == "win32":
+        # Under Wine, the first process to do this starts a desktop, which then holds its stderr open.
+        import_module("findwell.models.runtime.session")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(readiness, "load_embedder", cache(readiness.load_embedder))
         patch.setattr(readiness, "load_reranker", cache(readiness.load_reranker))
