@@ -19,7 +19,9 @@ _REASONS_SHOWN = 12
 
 
 def show_hits(answer: SearchResult, query: str) -> None:
-    console, stems = Console(highlight=False, markup=False, emoji=False), telling_stems(query)
+    # On Windows, rich would take a pipe for a console that knows no colours.
+    is_legacy, stems = None if sys.stdout.isatty() else False, telling_stems(query)
+    console = Console(highlight=False, markup=False, emoji=False, legacy_windows=is_legacy)
     for number, hit in enumerate(answer.results):
         console.print(_heading(hit), soft_wrap=True)
         for line in (hit.path, *(f"also in {path}" for path in hit.also_in)):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from datetime import date
+from itertools import filterfalse
 
 from ...ingest.dates import dates_in
 from .analyser import fold
@@ -25,10 +26,12 @@ _FEWEST = 7  # characters, in a grouped number that is no amount
 
 
 def spelling_tokens(text: str) -> set[str]:
-    found = {long_word_token(fold(word.casefold())) for word in _LONG_WORDS.findall(text)}
+    # Each expression sees only the runs that it can match, which saves most of its time.
+    long_runs = " ".join([run for run in text.split() if len(run) >= LONG_WORD])
+    found = {long_word_token(fold(word.casefold())) for word in _LONG_WORDS.findall(long_runs)}
     if _DIGIT.search(text):
         text = unicodedata.normalize("NFKC", text)
-        for word in set(_MIXED.findall(text)):
+        for word in set(_MIXED.findall(" ".join(filterfalse(str.isalpha, text.split())))):
             if not word.isdigit() and len(pieces := pieces_of(word)) <= 4:  # more is a hash
                 found.update(piece_token(piece) for piece in pieces if len(piece) >= 3 and piece.isalpha())
             if word[-3:].isdigit() and (len(word) > 4 or word[0] == "0"):

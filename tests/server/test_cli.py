@@ -95,7 +95,8 @@ def test_without_its_model_index_fails_but_keywords_work(desk):
 
 
 def test_doctor_passes_a_sound_set_up_and_names_an_offline_folder(desk, monkeypatch):
-    monkeypatch.setattr("findwell.server.install.entries.installed", dict)
+    for module in ("install.entries", "cli.doctor"):
+        monkeypatch.setattr(f"findwell.server.{module}.installed", dict)
     desk.indexed(FILES)
     desk.docs.rename(desk.root / "away")
     assert not examine(None)
@@ -108,7 +109,9 @@ def run_watched(desk, *arguments):
     guard = (
         "import sys\n"
         "def refuse(event, details):\n"
-        "    if event in ('socket.connect', 'socket.getaddrinfo', 'socket.sendto'):\n"
+        # On Windows, an event loop's pair of sockets is made by connecting to itself.
+        "    watched = ('socket.connect', 'socket.getaddrinfo', 'socket.sendto')\n"
+        "    if event in watched and 'socketpair' not in sys._getframe(1).f_code.co_name:\n"
         f"        open({str(desk.root / 'attempted')!r}, 'w').close()\n"
         "        raise OSError('no network')\n"
         "sys.addaudithook(refuse)\n"
