@@ -9,7 +9,6 @@ import os
 import random
 import re
 from collections.abc import Sequence
-from copy import copy
 from itertools import count
 from pathlib import Path
 from statistics import fmean, median
@@ -78,12 +77,11 @@ def build(work: Path, chunks: int, texts: list[str], mixer: Mixer) -> Findwell:
 def recall(core: Findwell, queries: Sequence[str]) -> float:
     """Of the ten nearest, against comparing with every vector."""
     matrix, embedder = core._core.index.read(lambda view: view.vectors), core._core.readiness.embedder.get()
-    exact = copy(matrix)
-    exact.approximate = lambda *_: matrix.keys[:0]
+    selection, every = core._core.index.read(lambda view: view.select()), np.arange(len(matrix.keys))
 
     def share(vector: Vectors) -> float:
-        found = matrix.nearest(vector, Settings().search.candidates)[:10]
-        return len({*found} & {*exact.nearest(vector, 10)}) / 10
+        found = selection.nearest(matrix, vector, Settings().search.candidates)[:10]
+        return len({*found} & {*matrix.nearest_among(vector, every, 10)}) / 10
 
     return fmean(share(embedder.embed_query(query)) for query in queries)
 
@@ -103,13 +101,10 @@ def search_at_sizes(work: Path, sizes: Sequence[int]) -> None:
     )
     columns = []
     for size in sizes:
-        spent = seconds(build, work, size, texts, mixer)
         core = build(work, size, texts, mixer)
         with serving(environment(core._core.home.path)) as server:
             column = time_tools(server, work / f"scale-{size}", queries)
-        columns.append(
-            column | {"Building, s": spent, "Recall@10 of the vectors, %": 100 * recall(core, queries)}
-        )
+        columns.append(column | {"Recall@10 of the vectors, %": 100 * recall(core, queries[:40])})
     header("Median ms", *(f"{size:,} passages" for size in sizes), "Ratio")
     for name, first in columns[0].items():
         row(name, *(f"{column[name]:,.1f}" for column in columns), f"{columns[-1][name] / first:.1f}")

@@ -21,7 +21,7 @@ from .files.state import Derived
 from .files.writer import Writer
 from .folders import Folder
 from .home import Home
-from .snapshot import Heritage, Snapshot
+from .snapshot import Snapshot
 from .vectors.cache import Keys, Matrix, Shape, delete_old_copies, old_copies, vectors_root
 from .vectors.early import EarlyVectors
 
@@ -48,7 +48,6 @@ class Index:
         self._matrices: dict[str, Matrix] = {}
         self._tables: dict[str, VectorTable] = {}
         self._early: dict[str, EarlyVectors] = {}
-        self._heritage = Heritage()
 
     def folders(self) -> dict[str, Folder]:
         known = self.home.folders()
@@ -105,7 +104,9 @@ class Index:
             if not state or state == damaged:
                 state = self.writer.repair(damaged)
             try:
-                snapshot = Snapshot.open(self.home, state, folders, self.matrix(None), self._heritage)
+                snapshot = Snapshot.open(
+                    self.home, state, folders, self.matrix(None), None if damaged else self._snapshot
+                )
                 if Derived.read(home) != state and attempts_left:
                     continue
                 found = len(snapshot.keywords), snapshot.keywords.opstamp

@@ -9,9 +9,10 @@ from ..models.protocols import Vectors
 from .files.catalog import Catalog
 from .keywords.index import Keywords, Scope
 from .vectors.backlog import Backlog
-from .vectors.cache import EXACT_ROWS, Keys, Matrix, Rows
+from .vectors.cache import EXACT_ROWS, Keys, Matrix, Rows, among
 
 _FEW = 5000  # passages, whose keys are listed in a few milliseconds
+_KEYS_A_LOOKUP = 400
 _SURPLUS = (1.25, 10)  # how many times the expected number are asked for, at each try
 
 
@@ -39,13 +40,19 @@ class Selection:
         if self.passages > (EXACT_ROWS if 4 * self.passages < rows else _FEW):
             for surplus in _SURPLUS:
                 asked = math.ceil(surplus * wanted * max(rows / self.passages, 1))
-                keys = self._keywords.present(matrix.nearest(vector, asked).tolist(), self.within)
+                keys = self._own(matrix.candidates(vector, asked))
                 if len(keys) >= wanted or asked >= rows:
-                    return keys[:wanted]
+                    return matrix.nearest_among(vector, matrix.rows(keys), wanted).tolist()
         if not (known := self._rows) or known[0] is not matrix:
             own = np.unique(matrix.rows(self._keys))
             known = self._rows = matrix, own[own >= 0]
         return matrix.nearest_among(vector, known[1], wanted).tolist()
+
+    def _own(self, keys: Keys) -> Keys:
+        """The keyword index looks each key up. For many keys, it is quicker to list the selection's own."""
+        if self.passages < _KEYS_A_LOOKUP * len(keys) and not isinstance(self._holders, list):
+            return np.unique(self._keys[among(self._keys, keys)])
+        return np.array(self._keywords.present(keys.tolist(), self.within), np.int64)
 
     @cached_property
     def _keys(self) -> Keys:

@@ -37,9 +37,9 @@ class _Carried(Generic[T]):
         update: Callable[[T, list[int]], T],
         basis: str = "",
     ) -> T:
-        """With another `basis`, generation or set of folders, the value is read anew."""
+        """With another `basis` or set of folders, the value is read anew."""
         state, catalog = snapshot.state, snapshot.catalog
-        whole_basis = basis, state.generation, *snapshot.folders
+        whole_basis = basis, *snapshot.folders
         with self._lock:
             if not self._last or self._last[1] != whole_basis:
                 value = read()
@@ -55,8 +55,8 @@ class _Carried(Generic[T]):
 
 
 @dataclass(frozen=True, slots=True)
-class Heritage:
-    """What the snapshots of one process share."""
+class _Heritage:
+    """What the snapshots of one process and generation share."""
 
     inventory: _Carried[Inventory] = field(default_factory=_Carried[Inventory])
     backlog: _Carried[Backlog] = field(default_factory=_Carried[Backlog])
@@ -73,15 +73,18 @@ class Snapshot:
     catalog: Catalog
     scope: Scope
     vectors: Matrix
-    _heritage: Heritage
+    _heritage: _Heritage
     _found: dict[Filters, Found] = field(default_factory=dict[Filters, Found])
     _selections: dict[Filters, Selection] = field(default_factory=dict[Filters, Selection])
 
     @staticmethod
     def open(
-        home: Home, state: Derived, folders: Mapping[str, Folder], vectors: Matrix, heritage: Heritage
+        home: Home, state: Derived, folders: Mapping[str, Folder], vectors: Matrix, last: "Snapshot | None"
     ) -> "Snapshot":
-        keywords = Keywords(state.keywords(home.path), writable=home.is_writable)
+        """It inherits what the `last` one has mapped and worked out, unless the index was rebuilt."""
+        last = last if last and last.state.generation == state.generation else None
+        earlier, heritage = (last.keywords, last._heritage) if last else (None, _Heritage())
+        keywords = Keywords(state.keywords(home.path), writable=home.is_writable, earlier=earlier)
         # tantivy is written last, so if it is ahead of the state, the catalog has that commit too.
         commit = state.commits + (keywords.opstamp != state.opstamp)
         catalog = Catalog(state.catalog(home.path), commit, writable=home.is_writable)

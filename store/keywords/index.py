@@ -16,18 +16,21 @@ from numpy.typing import NDArray
 from tantivy import (
     DocAddress,
     FieldType,
+    Index,
     Occur,
     Query,
 )
 
+from ...sharing import despite_sharing
 from ..damage import reporting_damage
 from ..records import digest
 from .terms import Terms
-from .writer import ERRORS, FEW_VALUES, any_of, counts, open_index, schema, term
+from .writer import ERRORS, any_of, counts, open_index, schema, term
 
 _LARGE = 40_000  # passages
 _COMMON = 0.2  # of the passages
-_BROAD = 0.05
+_BROAD = 0.01  # likewise
+_MANY_SOURCES = 50
 
 
 class _Broad:
@@ -86,11 +89,17 @@ class Keywords:
     """One unchanging view of the index."""
 
     @reporting_damage(*ERRORS)
-    def __init__(self, path: Path, *, writable: bool = True) -> None:
+    def __init__(self, path: Path, *, writable: bool = True, earlier: "Keywords | None" = None) -> None:
+        """An `earlier` view of the same index has most of its files mapped already."""
         while True:
             before = counts(path)
-            with nullcontext(path) if writable else _stand_in(path) as opened:
-                self._searcher = open_index(opened).searcher()
+            if earlier is not None and writable:
+                self._index: Index = earlier._index
+                despite_sharing(self._index.reload)
+            else:
+                with nullcontext(path) if writable else _stand_in(path) as opened:
+                    self._index = open_index(opened)
+            self._searcher = self._index.searcher()
             if counts(path) == before:  # else it is not known which commit was opened
                 break
         self._stored, _, self.opstamp = before  # BM25 counts deleted passages too
@@ -105,7 +114,7 @@ class Keywords:
     def in_sources(self, sources: Sequence[int] | NDArray[np.int64], passages: int = 0) -> Scope:
         """`passages` is how many they hold, where they are many."""
         ids = np.asarray(sources, np.int64)
-        if len(ids) > FEW_VALUES and passages > _BROAD * len(self):
+        if len(ids) > _MANY_SOURCES and passages > _BROAD * len(self):
             return _Broad(ids, passages / len(self))
         return any_of("source", ids.tolist())
 

@@ -21,7 +21,7 @@ from .names import name_stems, names_of
 from .spellings import spelling_tokens
 
 ERRORS = (ValueError, OSError)  # all that tantivy raises
-FEW_VALUES = 400
+_FEW_VALUES = 400
 _ROW_OF_FIGURES = re.compile(r"\| \W{0,3}\d.*")
 
 
@@ -68,7 +68,7 @@ def term(field: str, value: str | int) -> Query:
 
 
 def any_of(field: str, values: Sequence[int]) -> Query:
-    if len(values) > FEW_VALUES:
+    if len(values) > _FEW_VALUES:
         return Query.term_set_query(schema(), field, values)
     # A set walks much of the field's dictionary, where these go straight to their terms.
     return Query.boolean_query([(Occur.Should, term(field, value)) for value in values])

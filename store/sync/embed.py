@@ -53,7 +53,7 @@ def embed_pending(index: Index, embedder: Embedder, progress: Progress) -> None:
         nonlocal done
         backlog = replace(snapshot, vectors=matrix).backlog()
         progress.vectors, progress.rate = (done, done + len(backlog)), matrix.shape.rate
-        made = early.get(backlog.among(early.keys()))
+        made = early.get(backlog.waiting(early.keys()))
         keys = [key for key in backlog.next(size) if key not in made]
         done += len(keys) + len(made)
         passages = snapshot.catalog.passages(snapshot.keywords.one_of_each(keys)).values()

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from ..files.catalog import Catalog
 from ..records import digest
-from .cache import Keys, Matrix
+from .cache import Keys, Matrix, among
 
 _KEY, _SOURCE, _FILE, _FOLDER, _ORDER = range(5)
-_SIEVE = (1 << 20) - 1
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Backlog:
         shape, missing = matrix.shape, self._missing
         if not files and (shape.rows, shape.refused) == (self._covered, self._refused):
             return self
-        is_done = _among(missing[_KEY], matrix.keys[self._covered :]) | _among(missing[_FILE], [*files])
+        is_done = among(missing[_KEY], matrix.keys[self._covered :]) | among(missing[_FILE], [*files])
         added = Backlog.read(catalog, folders, matrix, files)._missing
         return Backlog(np.hstack([missing[:, ~is_done], added]), shape.rows, shape.refused)
 
@@ -53,7 +52,7 @@ class Backlog:
     def _pending(self) -> NDArray[np.int64]:
         """Without those that the embedder has refused."""
         return (
-            self._missing[:, ~_among(self._missing[_KEY], self._refused)] if self._refused else self._missing
+            self._missing[:, ~among(self._missing[_KEY], self._refused)] if self._refused else self._missing
         )
 
     def __len__(self) -> int:
@@ -65,28 +64,17 @@ class Backlog:
         first = np.argpartition(order, most)[:most] if most < len(order) else slice(None)
         return np.unique(self._pending[_KEY, first]).tolist()
 
-    def among(self, keys: Sequence[int]) -> list[int]:
-        return np.unique(self._pending[_KEY, _among(self._pending[_KEY], keys)]).tolist()
+    def waiting(self, keys: Sequence[int]) -> list[int]:
+        return np.unique(self._pending[_KEY, among(self._pending[_KEY], keys)]).tolist()
 
     def count_of(self, sources: Keys) -> int:
-        return int(_among(self._pending[_SOURCE], sources).sum())
+        return int(among(self._pending[_SOURCE], sources).sum())
 
     def in_folder(self, folder: str, files: Sequence[int] | None) -> tuple[int, list[int]]:
         """How many are pending there or in these files of it, and the keys of those that were refused."""
         is_there = self._missing[_FOLDER] == digest(folder)
         if files is not None:
-            is_there &= _among(self._missing[_FILE], files)
+            is_there &= among(self._missing[_FILE], files)
         keys = self._missing[_KEY, is_there]
-        refused = keys[_among(keys, self._refused)]
+        refused = keys[among(keys, self._refused)]
         return len(keys) - len(refused), refused.tolist()
-
-
-def _among(hashes: Keys, wanted: Sequence[int] | Keys) -> NDArray[np.bool_]:
-    """`np.isin`, which would sort all the hashes. Their lowest bits rule most of them out at a glance."""
-    if not len(hashes) or not len(wanted):
-        return np.zeros(len(hashes), np.bool_)
-    sieve = np.zeros(_SIEVE + 1, np.bool_)
-    sieve[np.asarray(wanted) & _SIEVE] = True
-    found = sieve[hashes & _SIEVE]
-    found[found] = np.isin(hashes[found], wanted)
-    return found

@@ -22,6 +22,7 @@ Rows = NDArray[np.intp]
 EXACT_ROWS = 40_000  # up to here there is no approximate index, and a filter's rows are all compared
 _BLOCK_ROWS = 16_384
 _FEW_ROWS = 2048
+_SIEVE = (1 << 20) - 1
 _NEW_ROWS = 32_768  # that are sorted apart from the older ones
 
 
@@ -54,6 +55,17 @@ class Shape:
 
     def files(self, folder: Path) -> tuple[Path, Path]:
         return folder / f"{self.generation}.keys", folder / f"{self.generation}.values"
+
+
+def among(hashes: Keys, wanted: Sequence[int] | Keys) -> NDArray[np.bool_]:
+    """`np.isin`, which would sort all the hashes. Their lowest bits rule most of them out at a glance."""
+    if not len(hashes) or not len(wanted):
+        return np.zeros(len(hashes), np.bool_)
+    sieve = np.zeros(_SIEVE + 1, np.bool_)
+    sieve[np.asarray(wanted) & _SIEVE] = True
+    found = sieve[hashes & _SIEVE]
+    found[found] = np.isin(hashes[found], wanted)
+    return found
 
 
 def vector_table_path(folder: Path) -> Path:
@@ -132,14 +144,15 @@ class Matrix:
                 file.readinto(vector.data)
         return found
 
-    def nearest(self, vector: Vectors, wanted: int) -> Keys:
-        """The keys of the `wanted` nearest rows, nearest first. Approximate where there is an index."""
-        rows, indexed = None, self.shape.indexed
+    def candidates(self, vector: Vectors, wanted: int) -> Keys:
+        """Keys among which the `wanted` nearest most likely are. With no index, just those."""
+        indexed = self.shape.indexed
         if self.approximate and indexed:
             rows = self.rows(self.approximate(vector, 2 * wanted))
-            rows = rows[(rows >= 0) & (rows < indexed)]
-            rows = np.concatenate([rows, np.arange(indexed, len(self.keys))]) if len(rows) >= wanted else None
-        return self.nearest_among(vector, np.arange(len(self.keys)) if rows is None else rows, wanted)
+            if len(rows := rows[(rows >= 0) & (rows < indexed)]) >= wanted:
+                newer = self.nearest_among(vector, np.arange(indexed, len(self.keys)), wanted)
+                return np.concatenate([newer, self.keys[rows]])
+        return self.nearest_among(vector, np.arange(len(self.keys)), wanted)
 
     def nearest_among(self, vector: Vectors, rows: Rows, wanted: int) -> Keys:
         if not len(rows):

@@ -101,7 +101,8 @@ def test_a_page_of_a_listing_is_a_part_of_the_whole(desk, order):
     assert [*map(key, whole)] == sorted(map(key, whole), reverse=order == "newest")
 
 
-def test_a_broad_filter_finds_what_an_exact_one_does(desk, monkeypatch):
+@pytest.mark.parametrize("keys_a_lookup", [0, 400])
+def test_a_broad_filter_finds_what_an_exact_one_does(desk, monkeypatch, keys_a_lookup):
     """Also where all the best hits lie outside it."""
     files = {f"in/{n}.md": f"The harbour was calm{' and grey' * n}, with one pump." for n in range(20)}
     core = desk.indexed(files | {f"out/{n}.md": f"Pump pump {n}." for n in range(60)})
@@ -113,8 +114,9 @@ def test_a_broad_filter_finds_what_an_exact_one_does(desk, monkeypatch):
         return core, [core.search(query, mode=mode, path="in", limit=1).results for query, mode in questions]
 
     _, exact = ask()
-    monkeypatch.setattr(keywords, "FEW_VALUES", 5)
+    monkeypatch.setattr(keywords, "_MANY_SOURCES", 5)
     monkeypatch.setattr(selection, "_FEW", 0)
+    monkeypatch.setattr(selection, "_KEYS_A_LOOKUP", keys_a_lookup)
     core, broad = ask()
     assert isinstance(snapshot(core).select(Filters(("in",))).within, keywords._Broad)
     assert broad == exact and all(exact)

@@ -127,6 +127,7 @@ def test_upkeep_drops_what_edits_leave_behind_while_others_read(desk):
         desk.write({name: f"{text} Edit {edit}." for name, text in FILES.items()})
         core.index()
         assert names(reader.hybrid_search("subject3", rerank=False))[0] == "3.md"
+    core.index()  # on Windows, what the reader had open could not be deleted before
     assert len(core._core.index.read(lambda view: view.vectors).keys) < 240
     assert len(list(desk.home.glob("files.lance/_versions/*.manifest"))) < 20
     assert len(list(desk.home.glob("derived/*/tantivy"))) == 1
@@ -154,7 +155,7 @@ def test_the_approximate_index_agrees_with_brute_force(desk, monkeypatch):
 
     exact = stored.vectors(np.arange(6000))
     recalls = [
-        len({*(stored.nearest(query, 10) - 7)} & {*np.argsort(-exact @ query)[:10]}) / 10
+        len({*(stored.candidates(query, 10) - 7)} & {*np.argsort(-exact @ query)[:10]}) / 10
         for query in points[::300]
     ]
     assert np.mean(recalls) >= 0.95
