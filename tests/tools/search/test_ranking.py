@@ -8,6 +8,7 @@ from conftest import names
 from documents import prose
 from household import FILES, QUESTIONS
 
+from findwell.store import selection
 from findwell.store.vectors import cache, table
 
 
@@ -37,6 +38,7 @@ def test_a_filter_reaches_what_the_retrievers_would_never_name(desk, alpha):
 def test_a_large_index_is_searched_approximately(desk, monkeypatch):
     for module in (cache, table):
         monkeypatch.setattr(module, "EXACT_ROWS", 300)
+    monkeypatch.setattr(selection, "_FEW", 300)
     asked, real = [], table.VectorTable.nearest
     monkeypatch.setattr(table.VectorTable, "nearest", lambda *own: asked.append(keys := real(*own)) or keys)
     core = desk.indexed(

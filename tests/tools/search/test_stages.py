@@ -62,7 +62,7 @@ def test_feedback_lifts_what_is_like_the_leaders_and_never_above_them():
     hits = [hit(key, vector=np.float32(own), score=1 - key / 50) for key, own in directions.items()]
     after = with_feedback(hits)
     assert keys(after)[:4] == [1, 2, 3, 6] and after[3].score < after[2].score == hits[2].score
-    assert keys(with_feedback([*hits, hit(7)])) == [1, 2, 3, 4, 5, 6, 7]
+    assert keys(with_feedback([*hits, hit(7)]))[:4] == [1, 2, 3, 6]  # also while a vector is missing
 
 
 @pytest.fixture
