@@ -44,8 +44,9 @@ class Selection:
                 if len(keys) >= wanted or asked >= rows:
                     return matrix.nearest_among(vector, matrix.rows(keys), wanted).tolist()
         if not (known := self._rows) or known[0] is not matrix:
-            own = np.unique(matrix.rows(self._keys))
-            known = self._rows = matrix, own[own >= 0]
+            is_own = np.zeros(rows + 1, np.bool_)  # the last stands for all keys without a vector
+            is_own[matrix.rows(self._keys)] = True
+            known = self._rows = matrix, np.flatnonzero(is_own[:-1])
         return matrix.nearest_among(vector, known[1], wanted).tolist()
 
     def _own(self, keys: Keys) -> Keys:

@@ -80,7 +80,8 @@ def add_word_spellings(
     elif keywords.count("spellings", piece_token(plain)):
         terms.constants["spellings", piece_token(plain)] = _PART * worth
     if in_compounds and plain.isalpha() and len(plain) >= LONG_WORD // 2:
-        terms.patterns["spellings", long_word_token(f".{{3,}}{plain}.{{3,}}")] = _PART * worth
+        letter = "[a-z]" if plain.isascii() else "."  # any character at all takes milliseconds to compile
+        terms.patterns["spellings", long_word_token(f"{letter}{{3,}}{plain}{letter}{{3,}}")] = _PART * worth
 
 
 def _same_number(compact: str, keywords: Keywords, *, is_grouped: bool) -> Iterator[tuple[str, str]]:
