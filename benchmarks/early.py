@@ -38,7 +38,7 @@ from findwell.store.vectors.cache import Matrix
 from findwell.tools.readiness import Model
 from findwell.tools.settings import Settings
 
-sys.path.append(str(SHARED / "measure"))
+sys.path.insert(0, str(SHARED / "measure"))  # first, since it has a `peers` too
 import compare
 import folders
 

@@ -16,7 +16,7 @@ from ..paths import expanded
 from ..sharing import despite_sharing
 
 # Raise this whenever preparation writes something different.
-EXPORT_VERSION = 3
+EXPORT_VERSION = 4
 
 CARD = "card.json"
 GRAPH = "model.onnx"
