@@ -2,7 +2,7 @@
 
 The weights are rounded from `benchmarks/calibration.py`, whose logistic fits tell a labelled set's own
 questions from those of unrelated sets. The rare "keyword logit" is not fitted, but derived from the last
-row by taking the semantic score as 0.05 + 0.7 times the keyword score. The last bias is 0.2 under
+row by taking the semantic score as 0.05 + 0.7 times the keyword score. The last bias is 0.15 under
 its fit, which left a tenth of one set's unrelated questions above the mark.
 """
 
@@ -20,7 +20,7 @@ WEIGHTS = {
     "keyword": (12.0, 0.0, 0.0, 10.1, -5.25),
     "keyword logit": (15.6, 0.0, 0.55, 5.4, -2.9),
     "keyword semantic": (9.8, 13.8, 0.0, 4.8, -8.15),
-    "keyword semantic logit": (7.3, 11.9, 0.55, 5.4, -3.7),
+    "keyword semantic logit": (7.3, 11.9, 0.55, 5.4, -3.65),
 }
 
 

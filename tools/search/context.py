@@ -19,12 +19,17 @@ _TABLE = 0.05
 _ASKS_FOR_FIGURES = re.compile(r"\d|\bhow (?:much|many)\b", re.IGNORECASE)
 
 
+def _gives_context(source: Source) -> bool:
+    """Each passage is indexed under its document's title, which in a short one is context enough."""
+    return source.chunks >= _LONG + bool(source.document.title)
+
+
 def surroundings(hits: Sequence[Hit], sources: Mapping[int, Source]) -> set[tuple[int, int, int]]:
     """The file, the ordinal and how many passages to each side, of what `in_context` would like scored."""
     return {
         (match.file, match.ordinal, 3 if match.page else 1)
         for match in (hit.match for hit in hits[:_LEADERS])
-        if sources[match.source].chunks >= _LONG
+        if _gives_context(sources[match.source])
     }
 
 
@@ -36,7 +41,7 @@ def in_context(hits: Sequence[Hit], sources: Mapping[int, Source]) -> list[Hit]:
 
     def change(hit: Hit) -> float:
         match = hit.match
-        if sources[match.source].chunks < _LONG:
+        if not _gives_context(sources[match.source]):
             return 0.0
         if match.page:
             return _PAGE * (fmean(by_page[match.source, match.page]) - hit.score)
