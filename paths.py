@@ -64,4 +64,4 @@ def is_within(path: str, folder: str) -> bool:
 
 def path_order(path: str) -> str:
     """A key for sorting that keeps a folder's files together: "a/z" comes before "a b"."""
-    return path.replace(os.sep, "\0")
+    return path.replace(os.sep, "\2")  # not \0, at which numpy ends a comparison

@@ -12,7 +12,7 @@ from .vectors.backlog import Backlog
 from .vectors.cache import EXACT_ROWS, Keys, Matrix, Rows, among
 
 _FEW = 5000  # passages, whose keys are listed in a few milliseconds
-_KEYS_A_LOOKUP = 400
+_KEYS_A_LOOKUP = 400  # that can be listed in the time that the keyword index takes to look one up
 _SURPLUS = (1.25, 10)  # how many times the expected number are asked for, at each try
 
 

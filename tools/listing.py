@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..paths import is_within
+from ..paths import is_within, path_order
 from ..store.filters import Filters, field_named
 from ..store.folders import innermost
 from ..store.inventory import (
@@ -43,8 +43,7 @@ def _bytes(source: Source, _: Sequence[str] = ()) -> int:
 
 
 def _name_order(source: Source, _: Sequence[str]) -> str:
-    """As `path_order`, but with no \\0, at which numpy ends a comparison."""
-    return _plain(source.path).replace(os.sep, "\2") + "\1" + _plain(source.document.member)
+    return path_order(_plain(source.path)) + "\1" + _plain(source.document.member)
 
 
 def _names(source: Source, folders: Sequence[str]) -> str:

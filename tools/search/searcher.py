@@ -28,24 +28,15 @@ class Searcher:
         rerank = request.rerank and request.settings.rerank_depth > 0 and not request.like
         embedder, reranker, pending = None, None, 0
         if request.settings.alpha > 0:
-            if (
-                snapshot.vectors.shape.rows or ready.embedder.is_prepared()
-            ):  # else nothing is downloaded for it
+            # With no vector to compare with, the embedder is not worth a download.
+            if snapshot.vectors.shape.rows or ready.embedder.is_prepared():
                 if rerank and ready.reranker.is_prepared():
                     ready.reranker.start()  # so that the two load side by side
                 embedder = _or_note(ready.embedder, "Searched by keyword alone", notes)
             if embedder:  # an endpoint may turn out to serve another model than when we last asked
                 snapshot = replace(snapshot, vectors=self.index.matrix(embedder.fingerprint))
             if pending := selection.pending(snapshot.backlog()):
-                how = (
-                    "passages that share no word with the query may be missed"
-                    if embedder
-                    else "searched by keyword alone"
-                )
-                advice = "" if ready.progress.is_watching else " `findwell index` makes them."
-                notes.append(
-                    f"Vectors {100 - math.ceil(100 * pending / selection.passages)}% done; {how}.{advice}"
-                )
+                notes.append(self._pending_note(pending / selection.passages, has_embedder=bool(embedder)))
                 if request.settings.alpha == 1:
                     request = replace(request, settings=replace(request.settings, alpha=0.9))
         if rerank and (not pending or ready.reranker.is_prepared()):
@@ -60,6 +51,12 @@ class Searcher:
             except FindwellError as error:  # an embeddings endpoint is down
                 notes.append(f"Searched by keyword alone. {error}")
                 return rank(request, replace(retriever, embedder=None), reranker, view.freshness), notes
+
+    def _pending_note(self, share: float, *, has_embedder: bool) -> str:
+        missed = "passages that share no word with the query may be missed"
+        how = missed if has_embedder else "searched by keyword alone"
+        advice = "" if self.readiness.progress.is_watching else " `findwell index` makes them."
+        return f"Vectors {100 - math.ceil(100 * share)}% done; {how}.{advice}"
 
 
 def _or_note(model: Model[T], consequence: str, notes: list[str]) -> T | None:
