@@ -104,6 +104,7 @@ class Keywords:
                 break
         self._stored, _, self.opstamp = before  # BM25 counts deleted passages too
         self.count = lru_cache(maxsize=4096)(self._searcher.doc_freq)  # of passages, by field and token
+        self.count("stems", "")  # tantivy notices a lost file of positions only at the first lookup
 
     def __len__(self) -> int:
         return self._searcher.num_docs
