@@ -61,7 +61,7 @@ def calls(hit: str, path: str, section: str) -> Calls:
         ),
         "`read`": ("read", lambda _: {"id": hit}),
         "… a file's first passages": ("read", lambda _: {"path": path}),
-        "… a section": ("read", lambda _: {"path": path, "section": section}),
+        "… its section, if it has one": ("read", lambda _: {"path": path, "section": section}),
         "`outline`": ("outline", lambda _: {"path": path}),
         "`grep`, a word": ("grep", lambda query: {"pattern": max(query.split(), key=len)}),
         "… an expression": ("grep", lambda _: {"pattern": r"\d{4}-\d\d", "regex": True}),
@@ -92,7 +92,7 @@ def time_tools(name: str, work: Path) -> dict[str, list[float]]:
 
         times = {
             feature: doors(*call)
-            for feature, call in calls(hit.id, hit.path, core.outline(hit.path).sections[0].title).items()
+            for feature, call in calls(hit.id, hit.path, hit.section.rpartition(" › ")[2]).items()
         }
     opening = seconds(lambda: Findwell(folder, home=home, config=Settings()).hybrid_search(queries[0]))
     times["Start to the first answer"] = [1000 * first_answer, 1000 * opening, times["`hybrid_search`"][2]]

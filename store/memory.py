@@ -3,6 +3,16 @@
 import ctypes
 import sys
 
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # as glibc's `mallopt` numbers them
+_KEPT_BYTES = 2_000_000
+
+
+def keep_little_spare() -> None:
+    """For a process of our own. glibc would keep up to 64 MB a thread, out of `malloc_trim`'s reach."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        for threshold in (_TRIM_THRESHOLD, _MMAP_THRESHOLD):
+            libc.mallopt(threshold, _KEPT_BYTES)
+
 
 def give_back_memory() -> None:
     """It takes some milliseconds. Windows' heap does this by itself."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ...errors import UsageError, explain
+from ...store.memory import keep_little_spare
 from .parser import build_parser
 
 
@@ -20,6 +21,7 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)  # imports and indexing make many objects, and next to no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that nothing uses
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # a pool of its own would hold more memory
+    keep_little_spare()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
