@@ -48,6 +48,7 @@ class Findwell(Toolbox):
 
     def close(self) -> None:
         self._core.indexing.stop()
+        self._core.index.close()
 
     def __enter__(self) -> Self:
         return self

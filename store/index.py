@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _ATTEMPTS = 8
 _OTHERS_SECONDS = 3.0
+_indexes: "WeakSet[Index]" = WeakSet()  # of this process
+_registering = threading.Lock()
 _log = logging.getLogger(__name__)
 
 
@@ -48,6 +51,8 @@ class Index:
         self._matrices: dict[str, Matrix] = {}
         self._tables: dict[str, VectorTable] = {}
         self._early: dict[str, EarlyVectors] = {}
+        with _registering:
+            _indexes.add(self)
 
     def folders(self) -> dict[str, Folder]:
         known = self.home.folders()
@@ -84,9 +89,9 @@ class Index:
                     break
             if opening and opening.done():
                 opening.result()
-                if not is_mine:  # it may have begun before the commit that the caller expects to see
+                # Another's may have begun before the commit that the caller expects to see.
+                if not is_mine or not (last := self._snapshot):
                     continue
-                last = self._snapshot
             elif not is_usable:
                 raise NotReady(
                     "The index is being rebuilt or upgraded, or another process holds it; ask again soon."
@@ -128,9 +133,18 @@ class Index:
         for fingerprint in [*self._matrices]:
             self.matrix(fingerprint)
 
+    def close(self) -> None:
+        """Hold no file open. The next call opens them again."""
+        self.forget_tables()
+        with self._lock:
+            self._snapshot, self._matrices, self._tables = None, {}, {}
+
     def sweep(self) -> bool:
         """Delete what rebuilds could not, since it was still open. Returns whether all of it is gone."""
-        self.let_go()
+        with _registering:
+            sharing = [index for index in _indexes if index.home.path == self.home.path]
+        for index in sharing:
+            index.let_go()
         is_clean = self.writer.sweep()
         for folder in vectors_root(self.home.path).glob("*/"):
             if old_copies(folder):

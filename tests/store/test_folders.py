@@ -280,6 +280,7 @@ STEPS = st.one_of(
 )
 @given(st.lists(st.tuples(STEPS, st.booleans()), min_size=4, max_size=12))
 def test_any_sequence_of_changes_ends_as_a_fresh_index_would(desk, steps):
+    desk._stack.close()  # of the example before, since Windows deletes no open file
     for path in (desk.docs, desk.home, desk.root / "fresh"):
         shutil.rmtree(path, ignore_errors=True)
     core = desk.scanned({"a.md": "alpha", "sub/a.md": SECTIONS[0]})
