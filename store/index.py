@@ -135,9 +135,9 @@ class Index:
 
     def close(self) -> None:
         """Hold no file open. The next call opens them again."""
-        self.forget_tables()
         with self._lock:
             self._snapshot, self._matrices, self._tables = None, {}, {}
+        self.forget_tables()
 
     def sweep(self) -> bool:
         """Delete what rebuilds could not, since it was still open. Returns whether all of it is gone."""

@@ -263,7 +263,7 @@ class Writer:
         home, fresh = self._home.path, Derived(secrets.token_hex(4))
         self.is_rebuilding = True
         try:
-            self._open = None
+            self.forget_table()
             self._home.save(self._home.folders())  # from here on, an older findwell refuses this home
             keywords.create(fresh.keywords(home))
             schema.create(fresh.catalog(home))

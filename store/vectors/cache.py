@@ -127,9 +127,10 @@ class Matrix:
     def rows(self, keys: Keys) -> Rows:
         """The row of each key, or -1 where it has no vector yet."""
         rows, by_key = np.full(len(keys), -1), np.argsort(keys)  # many times quicker than keys at random
+        asked = keys[by_key]
         for ordered, order in self._runs:
-            places = np.searchsorted(ordered, keys[by_key]).clip(max=len(ordered) - 1)
-            is_there = ordered[places] == keys[by_key]
+            places = np.searchsorted(ordered, asked).clip(max=len(ordered) - 1)
+            is_there = ordered[places] == asked
             rows[by_key[is_there]] = order[places[is_there]]
         return rows
 
