@@ -48,6 +48,16 @@ def reranker_prepared(settings: ModelSettings) -> bool:
     return Card.read(prepared_folder("reranker", settings.reranker_name)) is not None
 
 
+def reranker_is_light(settings: ModelSettings) -> bool:
+    """Whether it is prepared, and loads without torch."""
+    card = Card.read(prepared_folder("reranker", settings.reranker_name))
+    return bool(card and not _needs_torch(card, settings.device))
+
+
+def _needs_torch(card: Card, device: str) -> bool:
+    return device == "gpu" or (device == "auto" and card.cuda) or not card.form
+
+
 def _load(role: Role, name: str, device: str) -> Any:
     source = local_folder(name)
     if source and not source.is_dir():
@@ -75,7 +85,7 @@ def _load(role: Role, name: str, device: str) -> Any:
 
 @native()
 def _open(role: Role, card: Card, folder: Path, device: str) -> Embedder | Reranker:
-    if device == "gpu" or (device == "auto" and card.cuda) or not card.form:
+    if _needs_torch(card, device):
         from .runtime import pytorch as original
 
         # Apple's GPU is used only on request: importing torch takes longer than most searches would gain.

@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from ..paths import PathName
 from ..store.home import Home
 from ..tools.core import Core
+from ..tools.readiness import Readiness
 from ..tools.results import Status
 from ..tools.schema import Json
 from ..tools.settings import Settings
@@ -22,7 +23,7 @@ def open_core(
 ) -> Core:
     settings = config if isinstance(config, Settings) else load_settings(config)
     opened = Home(home)
-    return Core(opened, opened.check(folders), settings)
+    return Core(opened, opened.check(folders), settings, Readiness(settings.models))
 
 
 class Findwell(Toolbox):

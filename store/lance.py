@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..sharing import despite_sharing
+from ..validators import built_on_first_use
 from .damage import Damaged, reporting_damage
 from .disk import sync
 from .memory import give_back_memory
@@ -18,8 +19,9 @@ from .signature import files_of
 os.environ.setdefault("LANCEDB_LOG", "error")
 os.environ.setdefault("LANCE_LOG", "error")
 
-import lancedb
-import pyarrow
+with built_on_first_use():
+    import lancedb
+    import pyarrow
 
 arrow: Any = pyarrow  # neither library is typed throughout
 lance: Any = lancedb

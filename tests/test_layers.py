@@ -44,6 +44,7 @@ def test_a_layer_imports_only_those_below_it(layer):
         "paths",
         "sharing",
         "text",
+        "validators",
         "__version__",
     }
     assert own <= BELOW[layer]

@@ -13,10 +13,11 @@ from .view import Viewer
 
 
 class Core:
-    def __init__(self, home: Home, folders: Mapping[str, str], settings: Settings) -> None:
+    def __init__(
+        self, home: Home, folders: Mapping[str, str], settings: Settings, readiness: Readiness
+    ) -> None:
         """`folders` is what `Home.check` gives. With none, every indexed folder is served."""
-        self.home, self.settings = home, settings
-        self.readiness = Readiness(settings.models)
+        self.home, self.settings, self.readiness = home, settings, readiness
         self.index = Index(home, folders, self.readiness.fingerprint)
         self.indexing = Indexing(self.index, self.readiness, settings)
         self.view = Viewer(self.index, self.readiness, self.indexing.notice)

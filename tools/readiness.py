@@ -7,7 +7,13 @@ from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 from ..background import in_background, outcome
-from ..models.load import load_embedder, load_reranker, prepared_fingerprint, reranker_prepared
+from ..models.load import (
+    load_embedder,
+    load_reranker,
+    prepared_fingerprint,
+    reranker_is_light,
+    reranker_prepared,
+)
 from ..models.protocols import Embedder
 from ..models.settings import ModelSettings
 from ..store.sync.progress import Progress
@@ -75,6 +81,11 @@ class Readiness:
         for model in (self.embedder, self.reranker):
             if not model.is_prepared():
                 model.get()
+
+    def get_ahead(self) -> None:
+        """Start on the reranker, if it loads in native code and so holds up no other thread."""
+        if reranker_is_light(self._settings):
+            self.reranker.start()
 
     def begin_watch(self, *, has_vectors: bool) -> None:
         self._started, self.progress.is_watching = time.monotonic(), True

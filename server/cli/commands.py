@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ...errors import FindwellError, UsageError
 from ...paths import absolute, expanded, resolved
 from ...store.home import Home
+from ...validators import built_on_first_use
 from ..config import load_settings
 
 if TYPE_CHECKING:
@@ -78,9 +79,14 @@ def _show(options: Namespace, result: "ToolResult") -> None:
 def serve(options: Namespace) -> None:
     if not options.http and (options.port is not None or options.host or options.allow_host):
         raise UsageError("--port, --host and --allow-host go with --http; add it.")
+    from ...tools.readiness import Readiness
+
     settings, home = load_settings(_config(options)), Home()
     folders = home.check(options.folders)
-    from ..mcp.serve import prepare, serve_stdio
+    readiness = Readiness(settings.models)
+    readiness.get_ahead()  # on another core, while this one imports mcp
+    with built_on_first_use():
+        from ..mcp.serve import prepare, serve_stdio
 
     if options.http:
         from ..mcp.http import serve_http
@@ -88,9 +94,9 @@ def serve(options: Namespace) -> None:
 
         port = DEFAULT_PORT if options.port is None else options.port
         host = options.host or "127.0.0.1"
-        serve_http(prepare(home, folders, settings), home, host, port, options.allow_host or ())
+        serve_http(prepare(home, folders, settings, readiness), home, host, port, options.allow_host or ())
     else:
-        serve_stdio(prepare(home, folders, settings))
+        serve_stdio(prepare(home, folders, settings, readiness))
 
 
 def index(options: Namespace) -> None:

@@ -11,6 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from ...background import in_background
 from ...store.home import Home
+from ...tools.readiness import Readiness
 from ...tools.settings import Settings
 from .app import build_server
 
@@ -21,12 +22,12 @@ if TYPE_CHECKING:
 _HANDSHAKE_SECONDS = 0.05
 
 
-def prepare(home: Home, folders: Mapping[str, str], settings: Settings) -> Server[Any]:
+def prepare(home: Home, folders: Mapping[str, str], settings: Settings, readiness: Readiness) -> Server[Any]:
     def open_core() -> "Core":
         time.sleep(_HANDSHAKE_SECONDS)
         from ...tools.core import Core
 
-        core = Core(home, folders, settings)
+        core = Core(home, folders, settings, readiness)
         core.indexing.watch()
         gc.freeze()  # modules live for ever, so collections need not walk them
         return core

@@ -6,14 +6,17 @@ the mark. Whoever next finds the mark compares the catalog with the table and re
 
 import secrets
 import shutil
+import sys
 import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...background import in_background
 from ..damage import Damaged
 from ..home import Home
 from ..keywords import analyser
@@ -158,6 +161,11 @@ class Writer:
                 self._delete_old_generations()
                 return len(self._generations()) <= 1
         return True
+
+    def warm_up(self) -> None:
+        """Import LanceDB in the background, which takes longer than reading the first files."""
+        if (module := f"{__package__}.table") not in sys.modules:
+            in_background(partial(import_module, module))
 
     def forget_table(self) -> None:
         """An open table holds on to memory."""

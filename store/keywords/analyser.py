@@ -78,7 +78,8 @@ def tokens(text: str) -> Iterator[Token]:
 
 
 def _words(run: str, sign: str) -> Iterator[Token]:
-    parts = [part for piece in _JOINERS.split(run) for part in _HUMPS.split(piece)]
+    is_plain = run.isalpha() and run[1:].islower()  # as most are, which saves two expressions
+    parts = [run] if is_plain else [part for piece in _JOINERS.split(run) for part in _HUMPS.split(piece)]
     if len(parts) > 1 or sign:
         # XR-200 is xr200, but 3.12.4 must not be 31.24.
         whole = _JOINERS.sub("", _BETWEEN_DIGITS.sub("·", run)) + sign

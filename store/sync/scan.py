@@ -158,6 +158,8 @@ class Scanner:
     ) -> bool:
         expected, done, is_done = changes.expected([*files]), 0, True
         progress.folder, progress.files = folder, (0, len(files))
+        if files:
+            self.index.writer.warm_up()
         try:
             with closing(self.reader.read(folder, files, changes.asked_for)) as records:
                 for batch in _batches(records):
