@@ -11,7 +11,7 @@ from conftest import Desk, assert_whole, by_keyword, passages
 from findwell import Findwell
 from findwell.server.cli.doctor import _Doctor
 from findwell.store.files.state import Derived
-from findwell.tools.search import pipeline
+from findwell.tools.search import order
 
 FILES = {f"{number}.md": f"Note {number} is about subject{number}." for number in range(5)}
 HARMS = {
@@ -106,7 +106,7 @@ def test_only_the_stores_report_damage(desk, monkeypatch, error):
     def failing(*_):
         raise error
 
-    monkeypatch.setattr(pipeline, "fuse", failing)
+    monkeypatch.setattr(order, "fuse", failing)
     with pytest.raises(error):
         by_keyword(core, "note")
     assert Derived.read(desk.home) == before

@@ -26,8 +26,7 @@ def with_feedback(hits: Sequence[Hit]) -> list[Hit]:
     centred -= centred.mean(axis=0)
     centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6
     similarity = dict(zip(vectors, np.vecdot(centred, centred[:_LEADERS].mean(axis=0)).tolist(), strict=True))
-    leaders = [*vectors][:_LEADERS]
-    cut = 1 + max(place for place, hit in enumerate(hits) if hit.match.key in leaders)
+    cut = 1 + [hit.match.key for hit in hits].index([*vectors][_LEADERS - 1])
     head, tail, middle = list(hits[:cut]), hits[cut:], median(similarity.values())
     if not tail:
         return head

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from ...ingest.dates import dates_in, months_in
+from ...ingest.dates import YEAR, dates_in, months_in
 from ...store.folders import innermost
 from ...store.keywords.analyser import stem_of, tokens
 from ...store.keywords.index import Keywords, Match, Scope
@@ -32,7 +32,7 @@ _CLEARLY_NAMED = 0.75  # of the best name's gain
 _LEAST_NAMED = 0.12
 _JOINED = 3  # words: "Best Buy" for BESTBUY
 _MOST_WORDS = 80
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(YEAR)
 _FISCAL_YEAR = re.compile(r"\bFY ?['’]?(\d\d)\b")
 _WORD = re.compile(r"[^\W_]+")
 

@@ -6,21 +6,17 @@ from dataclasses import dataclass, field, replace
 from ...models.protocols import Reranker
 from ..freshness import Freshness
 from .calibrate import calibrated
-from .code import as_code, files_first, is_about_code
 from .collapse import collapse
-from .context import by_shape, in_context, one_a_page, surroundings
 from .doubt import Doubt, doubt_of
-from .feedback import with_feedback
-from .file_evidence import FileEvidence
-from .fuse import fuse
-from .hit import Hit, Request, best_first
-from .quotations import below_originals
+from .hit import Hit, Request
+from .order import order
 from .rerank import rerank
-from .retrieve import Probe, Retriever
+from .retrieve import Retriever
 
 _NEWEST_PLACES = 30  # hits among which the newest is looked for
 # While vectors are missing, a query makes those of its best hits, with so many tokens in each round.
 _EARLY_TOKENS = (4096, 4096)
+_EARLY_TOKENS_IN_CODE = (2048,)  # names and definitions decide most of that ranking
 _EARLY_PLACES = 40
 _AS_GOOD = 0.25  # of the best score
 
@@ -41,11 +37,11 @@ def rank(request: Request, retriever: Retriever, reranker: Reranker | None, fres
     request = replace(request, query=doubt.corrected(request.query))
     probe, found = retriever.retrieve(request)
     marks["retrieve"] = time.perf_counter()
-    candidates = _ordered(found, probe, retriever, request, alpha)
-    for tokens in _EARLY_TOKENS if alpha else ():
-        if wanted := [hit for hit in candidates[:_EARLY_PLACES] if hit.vector is None]:
+    candidates, is_code = order(found, probe, retriever, request, alpha)
+    for tokens in _EARLY_TOKENS_IN_CODE if is_code else _EARLY_TOKENS:
+        if alpha and (wanted := [hit for hit in candidates[:_EARLY_PLACES] if hit.vector is None]):
             found = retriever.embed_now(probe, found, wanted, tokens)
-            candidates = _ordered(found, probe, retriever, request, alpha)
+            candidates = order(found, probe, retriever, request, alpha).hits
     marks["fuse"] = time.perf_counter()
     places = max(request.limit, settings.rerank_depth if reranker else 0, _NEWEST_PLACES * request.newest)
     hits = collapse(candidates, snapshot.catalog, freshness, places)
@@ -61,46 +57,6 @@ def rank(request: Request, retriever: Retriever, reranker: Reranker | None, fres
         for stage, began in zip(list(marks)[1:], times, strict=False)
     }
     return Ranking(hits, candidates, spent, doubt)
-
-
-def _ordered(
-    found: list[Hit], probe: Probe, retriever: Retriever, request: Request, alpha: float
-) -> list[Hit]:
-    """Fusion, and then all the evidence that needs no text."""
-    snapshot, fusion = retriever.snapshot, request.settings.fusion
-    sources = snapshot.catalog.sources_by_id({hit.match.source for hit in found})
-    hits = fuse(found, fusion, alpha)
-    is_code = is_about_code(hits, sources)
-    hits = _named(hits, probe.evidence, is_code, alpha)
-    if is_code and alpha < 1:
-        hits = as_code(hits, sources, snapshot.folders, request.query, alpha)
-    has_context = not is_code and 0 < alpha < 1 and not request.like
-    if has_context and (
-        near := {*snapshot.catalog.keys_near(surroundings(hits, sources))} - {hit.match.key for hit in found}
-    ):
-        # The leaders have chosen these, and a fusion by rank must now count them too.
-        more = retriever.score(probe, near)
-        sources |= snapshot.catalog.sources_by_id({hit.match.source for hit in more} - sources.keys())
-        hits = _named(fuse(found + more, fusion, alpha), probe.evidence, is_code, alpha)
-    hits = by_shape(hits, sources, request.query)
-    if has_context:
-        hits = with_feedback(in_context(hits, sources))
-    return below_originals(one_a_page(files_first(hits) if is_code else hits), snapshot.catalog)
-
-
-def _named(hits: list[Hit], evidence: FileEvidence, is_code: bool, alpha: float) -> list[Hit]:
-    gains = (
-        [evidence.of(hit.match, is_code=is_code) for hit in hits] if evidence.named or evidence.days else []
-    )
-    scale = max(2 * (1 - alpha), 1)  # keywords alone have twice the weight that they have in a fusion
-    if not any(gains):
-        return hits
-    return best_first(
-        [
-            hit._replace(named=gain, score=hit.score + scale * gain)
-            for hit, gain in zip(hits, gains, strict=True)
-        ]
-    )
 
 
 def _latest_leading(hits: list[Hit]) -> list[Hit]:

@@ -54,6 +54,13 @@ def test_the_work_is_capped_in_tokens(desk, embedded, monkeypatch):
     assert len(embedded) == 4
 
 
+def test_code_has_a_cap_of_its_own(desk, embedded, monkeypatch):
+    monkeypatch.setattr(pipeline, "_EARLY_TOKENS_IN_CODE", (100,))
+    core = desk.scanned({f"{n}.py": f"def pump_{n}():\n" + "    check(seal)\n" * 10 for n in range(30)})
+    assert len(core.hybrid_search("pump seal", limit=10).results) == 10
+    assert len(embedded) == 2
+
+
 def test_prose_goes_before_code_and_data_goes_last(desk, embedded, monkeypatch):
     monkeypatch.setattr(embed, "_BATCH_SIZES", (1, 1))
     desk.config.write_text("[chunking]\ntokens = 32")

@@ -63,6 +63,7 @@ def test_feedback_lifts_what_is_like_the_leaders_and_never_above_them():
     after = with_feedback(hits)
     assert keys(after)[:4] == [1, 2, 3, 6] and after[3].score < after[2].score == hits[2].score
     assert keys(with_feedback([*hits, hit(7)]))[:4] == [1, 2, 3, 6]  # also while a vector is missing
+    assert keys(with_feedback([*hits, hits[0]._replace(score=0.5)]))[:4] == [1, 2, 3, 6]  # or a copy trails
 
 
 @pytest.fixture
