@@ -41,13 +41,14 @@ def as_listed(path: str) -> str:
         }
         if len(spellings) > 1 and all(os.path.lexists(Path(here, each)) for each in spellings):
             with suppress(OSError):
-                listed = [each.name for each in Path(here).iterdir() if _loosely(each.name) == _loosely(name)]
+                listed = [each.name for each in Path(here).iterdir() if caseless(each.name) == caseless(name)]
                 name = name if name in listed or not listed else listed[0]
         here = str(Path(here, name))
     return here
 
 
-def _loosely(name: str) -> str:
+def caseless(name: str) -> str:
+    """Equal for the spellings that macOS takes for one name."""
     return unicodedata.normalize("NFC", name).casefold()
 
 

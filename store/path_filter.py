@@ -3,7 +3,6 @@
 import fnmatch
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from pathlib import PurePath
 import numpy as np
 
 from ..errors import UsageError
-from ..paths import absolute, expanded, is_within, resolved
+from ..paths import absolute, caseless, expanded, is_within, resolved
 from ..text import printable
 from .files.catalog import Catalog
 from .folders import Folder, innermost, patiently
@@ -54,7 +53,7 @@ class Found:
 
 
 def comparable(path: str) -> str:
-    return unicodedata.normalize("NFC", printable(path)).replace(os.sep, "/").casefold()
+    return caseless(printable(path)).replace(os.sep, "/")
 
 
 def unaliased(path: str, folders: Mapping[str, Folder]) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from .files.catalog import Catalog, Totals
+from .files.catalog import Catalog
+from .files.file_catalog import Totals
 from .files.state import Derived
 from .filters import EVERYTHING, Filters, select
 from .folders import Folder

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from ...background import check_stopped, in_background
 from ...ingest.walk.listing import Listing, Stamp, walk
 from ...paths import for_disk, is_within
-from ..files.catalog import Entry
+from ..files.file_catalog import Entry
 from ..folders import Absence, Folder, absences, innermost, mark_hung, mount_points
 from ..index import Index
 

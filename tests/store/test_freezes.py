@@ -1,7 +1,6 @@
 """A search answers with what is ready, whatever else hangs, and a watch costs little."""
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -15,6 +14,7 @@ from watchfiles import Change
 from findwell import Findwell, UsageError
 from findwell.store import folders, index
 from findwell.store.keywords.writer import KeywordWriter
+from findwell.store.records import digest
 from findwell.store.sync import delays, watch
 from findwell.store.sync import scan as scanning
 from findwell.store.sync.reading import RecordReader
@@ -48,7 +48,7 @@ def test_searches_go_on_while_another_process_holds_every_lock(desk, monkeypatch
         core.watch()
         eventually(lambda: "suspended" in str(core.hybrid_search("alpha").notes))
         assert names(core.hybrid_search("alpha")) == ["a.md"]
-        shutil.rmtree(desk.home / "derived")
+        (desk.home / "derived/state.json").unlink()
         answer = Findwell().hybrid_search("alpha")
         assert answer.results == [] and "ask again" in answer.notes[0]
     eventually(lambda: by_keyword(core, "beta"))
@@ -57,7 +57,7 @@ def test_searches_go_on_while_another_process_holds_every_lock(desk, monkeypatch
 def test_a_stalled_scan_of_another_process_is_passed_over(desk, monkeypatch):
     monkeypatch.setattr(scanning, "_STALLED_SECONDS", 0.2)
     core = desk.scanned({"a.md": "alpha"})
-    with core._core.home.lock(next(desk.home.glob("locks/folder-*")).stem):
+    with core._core.home.lock(f"folder-{digest(str(desk.docs)):x}"):
         assert by_keyword(scan(desk.write({"b.md": "beta"}).open()), "beta") == ["b.md"]
 
 

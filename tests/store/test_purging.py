@@ -70,7 +70,7 @@ def test_a_deleted_files_text_is_gone_within_a_day_wherever_the_clock_goes(desk,
 
 
 def test_remove_clears_files_that_a_fast_clock_dated(desk):
-    core = desk.indexed(FILES)
+    (core := desk.indexed(FILES)).close()  # Windows dates no file that is open
     for path in desk.home.rglob("*"):
         os.utime(path, (time.time() + 86400,) * 2)
     core.remove(desk.docs)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from ...errors import UsageError
 from ...paths import absolute, expanded, is_within, resolved
-from ...store.files.catalog import Entry
+from ...store.files.file_catalog import Entry
 from ...store.filters import Filters
 from ...store.path_filter import comparable
 from ...store.records import Passage, Source
