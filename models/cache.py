@@ -16,7 +16,7 @@ from ..paths import expanded
 from ..sharing import despite_sharing
 
 # Raise this whenever preparation writes something different.
-EXPORT_VERSION = 4
+EXPORT_VERSION = 5
 
 CARD = "card.json"
 GRAPH = "model.onnx"

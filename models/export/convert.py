@@ -17,6 +17,7 @@ from ..probes import LANGUAGES, PAIRS, measure_floor
 from ..runtime.cpu import CpuEmbedder, CpuReranker
 from ..runtime.pytorch import TorchEmbedder, TorchReranker, find_gpu, open_original
 from ..runtime.session import WEIGHTS, save_optimised
+from ..runtime.token_table import TOKEN_TABLE
 from .fused import Ranges, can_fuse, observed, write_fused
 from .graph import Array
 from .traced import write_traced
@@ -131,7 +132,7 @@ def _best_graph(
                 break
             if agreement >= needed:
                 return replace(card, form=f"{method} {precision}", agreement=round(agreement, 4))
-    for file in (GRAPH, WEIGHTS):
+    for file in (GRAPH, WEIGHTS, TOKEN_TABLE):
         (folder / file).unlink(missing_ok=True)
     return None
 

@@ -10,6 +10,8 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
+from ..runtime.token_table import TOKEN_ROWS, TOKEN_TABLE
+
 Array = NDArray[Any]
 Value = str  # the name of a tensor in the graph
 
@@ -59,10 +61,12 @@ class Graph:
         self._levels = levels
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
-        self._inputs: list[str] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._token_table: Array | None = None
 
-    def input(self, name: str) -> Value:
-        self._inputs.append(name)
+    def input(self, name: str, kind: int = onnx.TensorProto.INT64, *width: int) -> Value:
+        """With a value or a row for each token."""
+        self._inputs.append(helper.make_tensor_value_info(name, kind, [1, "n", *width]))
         return name
 
     def op(self, kind: str, *inputs: Value | Array, **attributes: Any) -> Value:
@@ -79,10 +83,12 @@ class Graph:
         return name
 
     def lookup(self, table: Array, ids: Value) -> Value:
+        """Of the tokens' embeddings. In 8 bits, the table is saved beside the graph, which is given rows."""
         if not self._levels:
             return self.op("Gather", table, ids)
-        rows, scales = _rounded(table, 127, axis=1)
-        found = self.op("Cast", self.op("Gather", rows, ids), to=onnx.TensorProto.FLOAT)
+        self._token_table, scales = _rounded(table, 127, axis=1)
+        rows = self.input(TOKEN_ROWS, onnx.TensorProto.INT8, table.shape[1])
+        found = self.op("Cast", rows, to=onnx.TensorProto.FLOAT)
         return self.op("Mul", found, self.op("Gather", scales, ids))
 
     def linear(self, x: Value, *layers: Linear, exact: bool = False) -> list[Value]:
@@ -104,9 +110,8 @@ class Graph:
         return self.op("Slice", x, np.array([0]), np.array([count]), np.array([axis]))
 
     def save(self, output: Value, path: Path) -> None:
-        inputs = [
-            helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [1, "n"]) for name in self._inputs
-        ]
+        if self._token_table is not None:
+            path.with_name(TOKEN_TABLE).write_bytes(self._token_table.tobytes())
         outputs = [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None)]
         needed, nodes = {output}, list[onnx.NodeProto]()
         for node in reversed(self._nodes):  # the runtime would work out even the values that nothing uses
@@ -114,7 +119,7 @@ class Graph:
                 needed.update(node.input)
                 nodes.insert(0, node)
         constants = [constant for constant in self._constants if constant.name in needed]
-        graph = helper.make_graph(nodes, "findwell", inputs, outputs, constants)
+        graph = helper.make_graph(nodes, "findwell", self._inputs, outputs, constants)
         opsets = [helper.make_opsetid("", 23), helper.make_opsetid(_CONTRIB, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=11)
         cast(Any, onnx).save(model, path, save_as_external_data=True)

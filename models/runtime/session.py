@@ -14,6 +14,7 @@ from ...background import Pool, cores
 from ..cache import GRAPH
 from ..priority import background
 from .shutdown import native
+from .token_table import TOKEN_ROWS, TOKEN_TABLE, TokenTable
 from .tokenizer import Tokens
 
 # ONNX Runtime reads this while it is imported; its API switch comes too late.
@@ -36,7 +37,9 @@ class Network:
     def __init__(self, folder: Path) -> None:
         self._narrow = _session(folder / GRAPH, threads=1)
         self._wide = _session(folder / GRAPH, threads=_WIDTH) if _WIDTH > 1 else self._narrow
-        self._typed = len(self._narrow.get_inputs()) > 1
+        shapes = {each.name: each.shape for each in self._narrow.get_inputs()}
+        self._typed = "types" in shapes
+        self._table = TokenTable(folder, shapes[TOKEN_ROWS][-1]) if TOKEN_ROWS in shapes else None
 
     def run_now(self, inputs: Sequence[Tokens]) -> list[Row]:
         """A core for each input, except that one left over after full rounds gets several cores."""
@@ -54,8 +57,6 @@ class Network:
         since = time.monotonic()
         while True:
             options = runtime.RunOptions()
-            if len(tokens.ids) > _LONG:  # the runtime would keep up to 50 MB a core for the next such text
-                options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
             try:
                 with background(since, partial(setattr, options, "terminate", True)):
                     return self._run(self._narrow, tokens, options)
@@ -65,7 +66,12 @@ class Network:
 
     @native()
     def _run(self, session: Any, tokens: Tokens, options: Any = None) -> Row:
-        feed = {"ids": np.array([tokens.ids], np.int64)}
+        options = options or runtime.RunOptions()
+        if len(tokens.ids) > _LONG:  # the runtime would keep up to 50 MB a core for the next such text
+            options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        feed: dict[str, NDArray[Any]] = {"ids": np.array([tokens.ids], np.int64)}
+        if self._table:
+            feed[TOKEN_ROWS] = self._table.rows(tokens.ids)[None]
         if self._typed:
             feed["types"] = (np.arange(len(tokens.ids))[None] >= tokens.second).astype(np.int64)
         return session.run(None, feed, options)[0].reshape(-1)
@@ -97,3 +103,6 @@ def save_optimised(graph: Path, folder: Path) -> None:
     # The fused operator takes eight times as long as the two that it would replace.
     slower = ["SkipLayerNormFusion"]
     runtime.InferenceSession(str(graph), options, ["CPUExecutionProvider"], disabled_optimizers=slower)
+    (folder / TOKEN_TABLE).unlink(missing_ok=True)  # that of an earlier attempt
+    if (table := graph.with_name(TOKEN_TABLE)).exists():
+        table.rename(folder / TOKEN_TABLE)

@@ -18,6 +18,7 @@ from findwell.errors import FindwellError
 from findwell.models import load
 from findwell.models.cache import prepared_folder
 from findwell.models.load import load_embedder, load_reranker, prepared_fingerprint
+from findwell.models.runtime.token_table import TOKEN_TABLE, TokenTable
 from findwell.models.settings import COMMITS, PROFILES, ModelSettings
 
 TEXTS = ["The reading room opens at nine.", "A forager dances on the comb to show where the nectar is. " * 9]
@@ -78,8 +79,18 @@ def test_preparing_from_the_hubs_cache_is_silent_offline_and_done_once(
     with pytest.raises(BlockingIOError):
         no_hub.accept()
 
-    (prepared_folder("embedder", FAST.embedder_name) / "weights").unlink()
-    assert np.allclose(load_embedder(FAST).embed_passages(TEXTS), minilm.embed_passages(TEXTS), atol=0.01)
+    del embedders  # Windows deletes no file that is mapped
+    for lost in ("weights", "token-table"):
+        (prepared_folder("embedder", FAST.embedder_name) / lost).unlink()
+        assert np.allclose(load_embedder(FAST).embed_passages(TEXTS), minilm.embed_passages(TEXTS), atol=0.01)
+
+
+def test_the_token_table_gives_the_same_rows_after_it_has_let_go_of_them(tmp_path):
+    table = np.random.default_rng(0).integers(-127, 128, (3000, 16), np.int8)
+    (tmp_path / TOKEN_TABLE).write_bytes(table.tobytes())
+    mapped = TokenTable(tmp_path, 16)
+    for ids in ([2999, 0, 0], [*range(0, 3000, 2)], [7]):
+        assert (mapped.rows(ids) == table[ids]).all()
 
 
 def test_a_folder_with_prompts_and_a_dense_layer_and_then_an_edit(minilm, cache, tmp_path):
