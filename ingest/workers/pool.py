@@ -22,6 +22,7 @@ from ..settings import ReadSettings
 from .orders import Drawing
 
 _TICK = 0.1  # seconds between looks at a worker's time and memory
+_START_SECONDS = 120  # a virus scanner may hold a new process up for a while
 # Small files are sent ahead, so that a worker never waits. The bytes bound what piles up unread.
 _FILES_AHEAD = 32
 _BYTES_AHEAD = 1_000_000
@@ -82,7 +83,9 @@ class _Worker:
         ):
             self._launched.set()
             assert self._process.stdout
-            self.pid = pickle.load(self._process.stdout)
+            pid = pickle.load(self._process.stdout)
+            self._ticks = 0
+            self.pid = pid
             while True:
                 reply = pickle.load(self._process.stdout)
                 self._ticks = 0
@@ -96,11 +99,14 @@ class _Worker:
     def _watch(self, limits: ReadSettings) -> None:
         # Ticks are counted in place of reading a clock, which would run on while the machine sleeps.
         while not self._ended.wait(_TICK):
-            if self.pid is None or self._answered == self._sent:
+            if self._answered == self._sent:
                 continue
             self._ticks += 1
             with suppress(psutil.Error):
-                if self._ticks * _TICK > limits.seconds:
+                if self.pid is None:
+                    if self._ticks * _TICK > _START_SECONDS:
+                        self.kill()
+                elif self._ticks * _TICK > limits.seconds:
                     self.fate = f"took over the time limit of {limits.seconds:g} seconds to read"
                     self.kill()
                 elif psutil.Process(self.pid).memory_info().rss > limits.memory_mb * 2**20:
@@ -160,7 +166,9 @@ class ReaderPool:
                     yield worker.take(), reply
                     continue
                 if worker.pid is None:
-                    raise FindwellError(f"Readers do not start: reinstall findwell for {sys.executable}.")
+                    raise FindwellError(
+                        f"Readers do not start: try again, or reinstall findwell for {sys.executable}."
+                    )
                 crew.remove(worker)
                 self._retire([worker])
                 if worker.pending:

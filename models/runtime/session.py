@@ -30,6 +30,8 @@ runtime = cast(Any, onnxruntime)  # it has no type information
 # One text's matrices are too small to keep more threads busy.
 _WIDTH = min(cores(), 4)
 _LONG = 400  # tokens
+# Release 1.23, the last for macOS 13, crashes on weights that it has stored packed. It packs at each start.
+_MAPS_PACKED_WEIGHTS = [*map(int, runtime.__version__.split(".")[:2])] >= [1, 32]
 _urgent = Pool(cores())
 
 
@@ -97,7 +99,7 @@ def save_optimised(graph: Path, folder: Path) -> None:
     for key, value in {
         "session.optimized_model_external_initializers_file_name": WEIGHTS,
         "session.optimized_model_external_initializers_min_size_in_bytes": "1024",
-        "session.save_external_prepacked_constant_initializers": "1",
+        "session.save_external_prepacked_constant_initializers": str(int(_MAPS_PACKED_WEIGHTS)),
     }.items():
         options.add_session_config_entry(key, value)
     # The fused operator takes eight times as long as the two that it would replace.

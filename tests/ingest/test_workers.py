@@ -161,6 +161,15 @@ def test_a_broken_install_blames_no_file(tmp_path: Path, monkeypatch: pytest.Mon
         outcomes(write(tmp_path, "text"))
 
 
+def test_a_worker_that_never_starts_is_given_up(tmp_path: Path, monkeypatch: pytest.MonkeyPatch):
+    (tmp_path / "sitecustomize.py").write_text("import time; time.sleep(999)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr("findwell.ingest.workers.pool._START_SECONDS", 0.3)
+    with pytest.raises(FindwellError, match="do not start"):
+        outcomes(write(tmp_path, "text"))
+    assert not workers()
+
+
 def test_markdown_imports_no_parser(tmp_path: Path):
     (tmp_path / "a.md").write_text("# Text")
     script = (
