@@ -60,7 +60,7 @@ def local_folder(name: str) -> Path | None:
     Only a name that is spelt as a path counts: the working directory may be a stranger's repository,
     with a folder named like our default model.
     """
-    if name.startswith((".", "~")) or Path(name).is_absolute():
+    if name.startswith((".", "~")) or Path(name).root:
         return expanded(name).absolute()
     return None
 

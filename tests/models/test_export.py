@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 
 import numpy as np
@@ -45,6 +46,7 @@ def cache(minilm, tmp_path, monkeypatch):
 @pytest.fixture
 def no_hub(monkeypatch):
     """The hub's address, at which a connection is refused."""
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{port.getsockname()[1]}")
@@ -106,11 +108,12 @@ def test_a_folder_with_prompts_and_a_dense_layer_and_then_an_edit(minilm, cache,
     assert before.dimensions == 96
     assert_agrees(before, original)
 
-    del original[2]
+    fingerprint = before.fingerprint
+    del original[2], before  # Windows deletes no file that is mapped
     original.save(str(tmp_path / "mine"))
     assert prepared_fingerprint(settings) is None
     after = load_embedder(settings)
-    assert after.fingerprint != before.fingerprint
+    assert after.fingerprint != fingerprint
     assert_agrees(after, original)
     assert len([entry for entry in cache.iterdir() if entry.is_dir()]) == 1
 
@@ -186,8 +189,9 @@ load.load_embedder(settings.ModelSettings(embedder="somebody/model"))
     with subprocess.Popen([sys.executable, "-P", "-c", script]) as parent, no_hub.accept()[0] as request:
         children = psutil.Process(parent.pid).children()
         parent.kill()
-        while request.recv(4096):
-            pass
+        with suppress(ConnectionResetError):  # as Windows ends a dead process's connections
+            while request.recv(4096):
+                pass
     while any(map(alive, children)):
         time.sleep(0.05)
     # Had it lived on, it would have logged that the download timed out.
@@ -242,6 +246,7 @@ def test_default_models_come_from_their_commit_wherever_it_can_be_had(tmp_path, 
         hub.RequestHandlerClass = Hub
         monkeypatch.setenv("HF_ENDPOINT", hub.url.removesuffix("/v1"))
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
         assert fetched({"main": later, later: later}) == later  # a mirror of the main branch alone
         assert fetched({}) == later  # no hub, and the main branch in the cache
         assert fetched({"main": later, later: later, pinned: pinned}) == pinned
