@@ -102,8 +102,15 @@ def digest(*parts: object) -> str:
 @cache
 def _cpu_features() -> str:
     """Whether 8-bit products overflow depends on the CPU, and a home folder may be shared by several."""
+    if sys.platform == "win32":
+        import winreg  # PROCESSOR_IDENTIFIER says the same, but clients do not pass it to their servers
+
+        processor = r"HARDWARE\DESCRIPTION\System\CentralProcessor\0"
+        with suppress(OSError), winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, processor) as key:
+            return winreg.QueryValueEx(key, "Identifier")[0]
+        return ""
     with suppress(OSError), Path("/proc/cpuinfo").open() as lines:
         for line in lines:
             if line.startswith(("flags", "Features")):
                 return " ".join(re.findall(r"\b(?:avx|amx|asimd|i8mm|sve|sme)\w*", line))
-    return os.environ.get("PROCESSOR_IDENTIFIER", "") if sys.platform == "win32" else os.uname().machine
+    return os.uname().machine

@@ -149,6 +149,11 @@ def link(path, target):
         pytest.skip("this system makes no symbolic links")
 
 
+def complaints(stderr):
+    """Its lines, without ONNX Runtime's about the graphics driver that Wine lacks."""
+    return [line for line in stderr.splitlines() if "DXGI" not in line]
+
+
 def snapshot(files):
     return files._core.index.read(lambda view: view)
 

@@ -1,6 +1,7 @@
 """What differs on Windows and macOS. Where this system lacks the behaviour, it is brought about."""
 
 import os
+import subprocess
 import sys
 import threading
 from contextlib import contextmanager
@@ -8,8 +9,10 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, assert_whole, by_keyword
+from mcp.client.stdio import get_default_environment
 
 from findwell import background, locations, sharing
+from findwell.models.cache import prepared_folder
 from findwell.paths import as_listed, for_disk
 from findwell.store.files import derive
 from findwell.store.home import Home
@@ -142,3 +145,13 @@ def test_the_demo_installs_no_development_tool():
     assert not {"pytest", "ruff", "pytrec-eval-terrier"} & {
         each.partition(">")[0] for each in setup_env.requirements(setup_env.Platform.here(), [])
     }
+
+
+def test_a_server_finds_the_prepared_models_with_the_few_variables_that_a_client_passes(tmp_path):
+    script = (
+        "from findwell.models.cache import prepared_folder; print(prepared_folder('embedder', 'a/b').name)"
+    )
+    name = subprocess.check_output(
+        [sys.executable, "-P", "-c", script], env=get_default_environment(), cwd=tmp_path, text=True
+    )
+    assert name.strip() == prepared_folder("embedder", "a/b").name

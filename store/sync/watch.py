@@ -21,7 +21,8 @@ _RETRY_SECONDS = (1.0, 600.0)
 # Linux needs a watch for each directory, and the library's own descent would follow links and enter
 # ignored folders. Elsewhere one watch covers a whole tree at no cost.
 _BY_DIRECTORY = sys.platform == "linux"
-_MISSES_EVENTS = "microsoft" in platform.release().lower()  # WSL, on the drives of Windows
+# WSL does, on the drives of Windows.
+_MISSES_EVENTS = sys.platform == "linux" and "microsoft" in platform.release().lower()
 
 Events = set[tuple[Any, str]]
 _NONE = Events()

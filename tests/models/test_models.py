@@ -11,6 +11,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from conftest import complaints
 
 from findwell.errors import FindwellError
 from findwell.models import priority
@@ -241,7 +242,8 @@ def test_interrupted_passages_come_out_the_same():
 def test_serving_needs_no_network_and_no_heavy_library(profile):
     embedder_of(profile), reranker_of(profile)
     script = f"""
-import sys
+import platform, sys
+platform.uname()  # ONNX Runtime asks for it, and on Windows, Python then runs `ver`
 attempts = []
 sys.addaudithook(lambda event, _: event.startswith(("socket.", "subprocess.")) and attempts.append(event))
 from findwell.models.load import load_embedder, load_reranker
@@ -252,7 +254,7 @@ load_embedder(settings).embed_passages(["text"]), load_reranker(settings).score(
 print(attempts, sorted({{"torch", "transformers", "huggingface_hub", "onnx", "openai"}} & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("[] []\n", "")
+    assert (done.stdout, complaints(done.stderr)) == ("[] []\n", [])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

@@ -13,7 +13,7 @@ from pathlib import Path
 import anyio
 import httpx2
 import pytest
-from conftest import assert_whole
+from conftest import assert_whole, complaints
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
@@ -178,7 +178,8 @@ def test_stdout_is_mcp_alone_logs_hold_no_text_and_the_server_ends_with_its_clie
     )
     process.stdin.flush()
     assert [json.loads(process.stdout.readline())["id"] for _ in range(2)] == [1, 2]
-    assert process.communicate(timeout=60) == (b"", b"") and process.returncode == 0
+    stdout, stderr = process.communicate(timeout=60)
+    assert (stdout, complaints(stderr.decode()), process.returncode) == (b"", [], 0)
 
 
 def test_http_wants_the_token_its_own_host_and_a_small_body(desk):

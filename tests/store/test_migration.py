@@ -17,20 +17,24 @@ from findwell.store.files import state, writer
 from findwell.store.home import Home
 from findwell.store.records import digest
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stored paths are POSIX ones")
-
+# The stored home, its folder, and the id that 0.1.0 gave to the passage on the warranty.
+STORED, FOLDER, WARRANTY = (
+    ("format-1-windows.zip", Path("C:/srv/sample"), "10b8403c2fa38b67")
+    if sys.platform == "win32"
+    else ("format-1.zip", Path("/srv/sample"), "482199c422eb0638")
+)
 TOKEN = "ghp" + "_" + "k8Zq3Lm9Xw2Rt7Vb4Nc6Yd1Fs5Hj0Pa8Ue3G"
 
 
 @pytest.fixture
 def old(desk):
     """Opens the stored home, whose folder is offline."""
-    with zipfile.ZipFile(ROOT / "tests/stored/format-1.zip") as stored:
+    with zipfile.ZipFile(ROOT / "tests/stored" / STORED) as stored:
         stored.extractall(desk.home)
     return lambda: Findwell(config=desk.home / "config.toml")
 
 
-def add_row(desk, path, chunks, folder="/srv/sample", stamp=(9, 1_600_000_000 * 10**9, 0), **more):
+def add_row(desk, path, chunks, folder=FOLDER, stamp=(9, 1_600_000_000 * 10**9, 0), **more):
     """As format 1 stored a file."""
     blank = {
         "gap": "\n",
@@ -42,8 +46,9 @@ def add_row(desk, path, chunks, folder="/srv/sample", stamp=(9, 1_600_000_000 * 
         "page": None,
     }
     row = dict(zip(("size", "modified", "changed"), stamp, strict=True)) | {
-        "id": digest(path), "revision": 1, "recipe": "older", "title": "", "reason": "", "ignored": False,
-        "path": path.encode(), "folders": [folder.encode()], "chunks": [blank | chunk for chunk in chunks],
+        "id": digest(str(path)), "revision": 1, "recipe": "older", "title": "", "reason": "",
+        "ignored": False, "path": bytes(path), "folders": [bytes(folder)],
+        "chunks": [blank | chunk for chunk in chunks],
     }  # fmt: skip
     table = lance.open_table(desk.home / "files.lance")
     table.add(lance.arrow.Table.from_pylist([row | more], table.schema))
@@ -55,11 +60,7 @@ def test_a_home_of_format_1_opens_whole(desk, old, embedded, derived_files):
         shutil.rmtree(desk.home / "derived")
     core = old()
     hit = core.hybrid_search("how long is the warranty on the washing machine?").results[0]
-    assert (
-        Path(hit.path).name == "洗濯機.md"
-        and "3年間" in core.read(hit.id).text
-        and hit.id == "482199c422eb0638"
-    )
+    assert Path(hit.path).name == "洗濯機.md" and "3年間" in core.read(hit.id).text and hit.id == WARRANTY
     (folder,) = core.index().folders
     assert (folder.offline, folder.files, folder.pending, embedded) == (True, 4, 0, [])
     assert "E04" in [section.title for section in core.outline("pump-manual.md").sections]
@@ -105,15 +106,15 @@ def test_a_migration_that_is_cut_short_anywhere_ends_whole(
 def test_the_upgrade_clears_secrets_and_dates_documents_that_cannot_be_read_again(desk, old):
     add_row(
         desk,
-        "/srv/sample/2019-04-03 setup.md",
+        FOLDER / "2019-04-03 setup.md",
         [{"text": f"Use {TOKEN} to push.", "first_line": 2, "last_line": 2}],
     )
-    add_row(desk, "/srv/sample/prod.env.bak", [{"text": "DB_HOST=qzxjv", "first_line": 2, "last_line": 2}])
+    add_row(desk, FOLDER / "prod.env.bak", [{"text": "DB_HOST=qzxjv", "first_line": 2, "last_line": 2}])
     mail = "Keys, 2020-01-01 10:00"
     attached = {"text": "qzxjv", "place": f"{mail}, credentials.json", "section": "Keys › credentials.json"}
     add_row(
         desk,
-        "/srv/sample/inbox",
+        FOLDER / "inbox",
         [{"text": "See the attachment.", "place": mail, "section": "Keys"}, attached],
     )
     core = old()
@@ -127,7 +128,7 @@ def test_the_upgrade_clears_secrets_and_dates_documents_that_cannot_be_read_agai
 
 def test_old_text_and_its_vectors_answer_until_the_new_vectors_are_made(desk, old, monkeypatch):
     path = desk.write({"lease.md": "---\ntags: [flat]\n---\nAs a newer reader sees it."}).docs / "lease.md"
-    add_row(desk, str(path), [{"text": "As it was read."}], str(desk.docs), stamp_of(os.lstat(path)))
+    add_row(desk, path, [{"text": "As it was read."}], desk.docs, stamp_of(os.lstat(path)))
     core, pending, real = Findwell(desk.docs, config=desk.home / "config.toml"), [], writer.Writer.put
     Home().add({str(desk.docs): str(desk.docs)})
     assert [chunk.text for *_, chunk in passages(scan(core))] == ["As it was read."]
