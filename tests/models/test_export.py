@@ -246,6 +246,8 @@ def test_default_models_come_from_their_commit_wherever_it_can_be_had(tmp_path, 
         hub.RequestHandlerClass = Hub
         monkeypatch.setenv("HF_ENDPOINT", hub.url.removesuffix("/v1"))
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+        if sys.platform == "win32":  # Wine claims to make links, and makes none
+            monkeypatch.setenv("HF_HUB_DISABLE_SYMLINKS", "1")
         monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
         assert fetched({"main": later, later: later}) == later  # a mirror of the main branch alone
         assert fetched({}) == later  # no hub, and the main branch in the cache
