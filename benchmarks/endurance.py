@@ -1,7 +1,6 @@
 """The index under kills, crowds, thousands of edits and idleness. Any fault ends the run with an error."""
 
 import random
-import re
 import signal
 import subprocess
 import sys
@@ -34,7 +33,7 @@ from findwell.tools.settings import Settings
 
 sys.path += [str(ROOT / "tests"), str(ROOT / "tests/server")]
 from conftest import PROGRAM, assert_whole, passages, scan
-from test_mcp import call, http_client
+from test_mcp import address_of, call, http_client
 
 
 class Bench:
@@ -112,7 +111,7 @@ def crowd(work: Path, share: float) -> None:
         )
     bench.check()
     with bench.spawn("serve", "--http", "--port", "0", stderr=subprocess.PIPE, text=True) as process:
-        address = re.search(r"http://\S+", process.stderr.readline())[0].rstrip(";")
+        address = address_of(process)
         headers = {"Authorization": f"Bearer {(bench.home / 'token').read_text()}"}
 
         async def visit() -> None:

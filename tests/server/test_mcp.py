@@ -40,11 +40,14 @@ async def until(client, wanted, tool, **arguments):
     return result
 
 
+def address_of(server):
+    return next(found[0] for line in server.stderr if (found := re.search(r"http://\S+/mcp", line)))
+
+
 def over_http(desk):
     """Start a server, and return its address and the header that it wants."""
     process = desk.spawn("serve", desk.docs, "--http", "--port", 0, stderr=subprocess.PIPE, text=True)
-    address = re.search(r"http://\S+/mcp", process.stderr.readline())[0]
-    return address, {"Authorization": f"Bearer {(desk.home / 'token').read_text()}"}
+    return address_of(process), {"Authorization": f"Bearer {(desk.home / 'token').read_text()}"}
 
 
 def http_client(address, headers, **options):
@@ -159,7 +162,10 @@ async def test_keywords_answer_when_no_model_can_be_had(desk):
     desk.write(FILES).config.write_text(f"[models]\nembedder = '{desk.root / 'absent'}'")
     async with desk.client() as client:
         answer = await until(
-            client, lambda a: "no model folder" in str(a["notes"]), "hybrid_search", query="E04"
+            client,
+            lambda a: a["results"] and "no model folder" in str(a["notes"]),
+            "hybrid_search",
+            query="E04",
         )
     assert Path(answer["results"][0]["path"]).name == "pump.md" and "Vectors 0% done" in str(answer["notes"])
 
