@@ -1,10 +1,13 @@
 """Apple's Numbers, table by table. This needs the iwork extra."""
 
+import gc
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any
 
 import numbers_parser
@@ -31,19 +34,37 @@ def _rows(table: Any, merges: list[Merge]) -> Iterator[Row]:
 
 
 def read(data: bytes) -> Document:
-    builder = Builder()
     # The library takes nothing but a path, and warns of every version of Numbers that is newer than itself.
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         (path := Path(folder, "copy.numbers")).write_bytes(data)
         try:
-            book: Any = numbers_parser.Document(path)
-        except numbers_parser.UnsupportedError as error:
-            raise Unreadable(
-                "is from an older version of Numbers: save it again, or export it as XLSX"
-            ) from error
-        path.unlink()
-        for sheet in book.sheets:
-            for table in sheet.tables:
-                merges: list[Merge] = []
-                add_sheet(builder, f"{sheet.name}, {table.name}", _rows(table, merges), merges)
+            return _workbook(path)
+        except Exception as error:
+            _let_go(error)
+            raise
+        finally:
+            gc.collect()  # the library never closes the copy, and Windows deletes no file that is open
+
+
+def _workbook(path: Path) -> Document:
+    try:
+        book: Any = numbers_parser.Document(path)
+    except numbers_parser.UnsupportedError as error:
+        raise Unreadable(
+            "is from an older version of Numbers: save it again, or export it as XLSX"
+        ) from error
+    with suppress(PermissionError):
+        path.unlink()  # at once, in case this process is killed
+    builder = Builder()
+    for sheet in book.sheets:
+        for table in sheet.tables:
+            merges: list[Merge] = []
+            add_sheet(builder, f"{sheet.name}, {table.name}", _rows(table, merges), merges)
     return builder.document()
+
+
+def _let_go(error: BaseException | None) -> None:
+    """Of the library's objects, which the tracebacks hold."""
+    while error:
+        clear_frames(error.__traceback__)
+        error = error.__context__

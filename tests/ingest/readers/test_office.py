@@ -1,6 +1,8 @@
 """Every Office format: its text, its places, its properties and the reasons for a skip."""
 
+import io
 import struct
+import zipfile
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
@@ -284,8 +286,14 @@ def test_pages_leaves_out_tracked_deletions(tmp_path):
 @pytest.mark.skipif("numbers" not in ALL, reason="needs the iwork extra")
 def test_numbers_is_read_with_the_extra_and_names_it_without(tmp_path, monkeypatch):
     content = ALL["numbers"]([("Oil", ["Weekly", "Daily"])])
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    with zipfile.ZipFile(io.BytesIO(content)) as whole:
+        parts = {name: whole.read(name) for name in whole.namelist() if "Tables" not in name}
+    assert not read(tmp_path, "cut.numbers", zipped(parts)).transient
     (chunk,) = chunks_of(tmp_path, "a.numbers", content)
     assert (chunk.place, chunk.text) == ("Sheet 1, Table 1, rows 1-2", "Oil | Weekly\nOil | Daily")
+    assert not [*scratch.iterdir()]  # no copy stays, whether the reading went well or not
     monkeypatch.setattr(iwork, "find_spec", lambda _: None)
     assert ".[iwork]" in read(tmp_path, "a.numbers", content).reason
 
