@@ -7,7 +7,6 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from traceback import clear_frames
 from typing import Any
 
 import numbers_parser
@@ -66,5 +65,5 @@ def _workbook(path: Path) -> Document:
 def _let_go(error: BaseException | None) -> None:
     """Of the library's objects, which the tracebacks hold."""
     while error:
-        clear_frames(error.__traceback__)
+        error.__traceback__ = None
         error = error.__context__
