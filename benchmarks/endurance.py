@@ -63,10 +63,12 @@ class Bench:
     def check(self) -> None:
         """After an ordinary `index`, all stores agree with each other and with a fresh index."""
         run(self.env, "index", self.folder)
-        core = Findwell(self.folder, home=self.home, config=Settings())
-        assert_whole(core)
-        fresh = Findwell(self.folder, home=emptied(self.root / "fresh"), config=Settings())
-        assert passages(core) == passages(scan(fresh))
+        with (
+            Findwell(self.folder, home=self.home, config=Settings()) as core,
+            Findwell(self.folder, home=emptied(self.root / "fresh"), config=Settings()) as fresh,
+        ):
+            assert_whole(core)
+            assert passages(core) == passages(scan(fresh))
 
 
 def kills(work: Path, share: float) -> None:
