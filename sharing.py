@@ -8,8 +8,10 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# Before each further try, in seconds. Elsewhere such a refusal is final.
-PAUSES = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6) if sys.platform == "win32" else ()
+# Before each further try, in seconds. Elsewhere such a refusal is final. They stay short, because a file
+# that many servers read is free only for moments.
+PAUSES = (0.005, 0.01, 0.02, *[0.05] * 200) if sys.platform == "win32" else ()
+_MOST_SECONDS = 10.0  # from the first refusal
 
 # Rust's libraries pass the system's error on as text, in which only the number is not translated:
 # access denied, in use, locked, or mapped.
@@ -22,11 +24,13 @@ def is_refusal(error: BaseException) -> bool:
 
 def despite_sharing(work: Callable[[], T]) -> T:
     """The work must be safe to do again."""
+    deadline = 0.0
     for pause in PAUSES:
         try:
             return work()
         except Exception as error:
-            if not is_refusal(error):
+            deadline = deadline or time.monotonic() + _MOST_SECONDS
+            if not is_refusal(error) or time.monotonic() > deadline:
                 raise
         time.sleep(pause)
     return work()

@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from conftest import ROOT, assert_whole, by_keyword
@@ -42,6 +43,16 @@ def test_a_refused_keyword_commit_is_done_again(desk, monkeypatch, has_committed
     assert core.index().folders[0].files == 3 and not refusals
     assert (by_keyword(core, "seal"), by_keyword(core, "pump")) == (["a.md"], [])
     assert_whole(core)
+
+
+@pytest.mark.parametrize(("seconds", "tries"), [(600, 51), (-1, 1)])
+def test_a_refusal_is_tried_again_often_but_not_past_the_deadline(monkeypatch, seconds, tries):
+    monkeypatch.setattr(sharing, "PAUSES", (0,) * 50)
+    monkeypatch.setattr(sharing, "_MOST_SECONDS", seconds)
+    refused = Mock(side_effect=PermissionError)
+    with pytest.raises(PermissionError):
+        sharing.despite_sharing(refused)
+    assert refused.call_count == tries
 
 
 def test_a_path_beyond_260_characters(desk):
