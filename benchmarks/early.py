@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median_low
 
 import numpy as np
 from harness import (
@@ -113,9 +113,12 @@ def first_answer(docs: Path, work: Path, queries: Sequence[str]) -> tuple[float,
         return server.age(), fmean(seconds(server.call, "hybrid_search", query=each) for each in queries[1:3])
 
 
-def measure(name: str, work: Path, laid_out: Path, models: tuple[Embedder, object]) -> None:
+def measure(name: str, work: Path, laid_out: Path, models: tuple[Embedder, object], runs: int) -> None:
     asked, scratch = questions_of(name, work, laid_out), emptied(work / "early")
-    starts = [first_answer(docs, work, [text for text, _ in own]) for (docs, _), own in asked.items()]
+    starts = [
+        median_low(first_answer(docs, work, [text for text, _ in own]) for _ in range(runs))
+        for (docs, _), own in asked.items()
+    ]
     last = sum(float((state / "index-seconds").read_text()) for _, state in asked)
 
     def quality(share: float, homes: list[Unfinished]) -> float:
@@ -156,13 +159,14 @@ def main() -> None:
         "sets", type=lambda name: Path(name).resolve(), help="as folder_sets.py laid them out"
     )
     parser.add_argument("--only", nargs="+", default=["cranfield", "code", "reports"])
+    parser.add_argument("--starts", type=int, default=1, help="on each folder; the median counts")
     options, settings = parser.parse_args(), Settings().models
     models = load_embedder(settings), load_reranker(settings)
     header(
         "Set", "Vectors stored", "nDCG@10", "Of the final", "Seconds", "To the last vector", "A query then, s"
     )
     for name in options.only:
-        measure(name, options.work, options.sets, models)
+        measure(name, options.work, options.sets, models, options.starts)
 
 
 if __name__ == "__main__":
