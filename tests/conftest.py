@@ -8,7 +8,9 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+import psutil
 import pytest
+import trees
 from mcp import Client, StdioServerParameters
 
 from findwell import Findwell
@@ -81,10 +83,7 @@ class Desk:
         monkeypatch.setenv("FINDWELL_CONFIG", str(self.config))
 
     def write(self, files, folder=None):
-        for name, content in files.items():
-            path = (folder or self.docs) / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        trees.write(folder or self.docs, files)
         return self
 
     def open(self, *folders, **options):
@@ -152,6 +151,13 @@ def link(path, target):
 def complaints(stderr):
     """Its lines, without ONNX Runtime's about the graphics driver that Wine lacks."""
     return [line for line in stderr.splitlines() if "DXGI" not in line]
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def snapshot(files):

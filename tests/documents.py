@@ -10,6 +10,8 @@ from pathlib import Path
 from textwrap import wrap
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from pdf_maker import make, printed
+
 from findwell.ingest.chunking.chunk import Chunk
 from findwell.ingest.chunking.chunker import chunk_document
 from findwell.ingest.document import Document, Skipped
@@ -20,7 +22,6 @@ Sections = Sequence[tuple[str, Sequence[str]]]  # headings, each with its paragr
 
 _WORDS = "pump valve seal flow pressure motor the of a check replace before after each filter oil is and to"
 _OFFICE = "http://schemas.openxmlformats.org"
-SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"  # a page that is all picture
 
 
 def prose(seed: int, sentences: int) -> str:
@@ -39,6 +40,10 @@ def chunks_of(folder: Path, name: str, content: str | bytes, tokens: int = 256) 
     document = read(folder, name, content)
     assert isinstance(document, Document), document
     return chunk_document(document, ChunkSettings(tokens))
+
+
+def text_of(folder: Path, name: str, content: str | bytes) -> str:
+    return "".join(chunk.gap + chunk.text for chunk in chunks_of(folder, name, content))
 
 
 def assert_damage_is_handled(folder: Path, extension: str, content: str | bytes) -> None:
@@ -68,43 +73,9 @@ def _fill(sections: Sections, heading: str, paragraph: str, end: str = "") -> st
     )
 
 
-def printed(*lines: str) -> str:
-    return "BT /F 10 Tf 12 TL 40 750 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
-
-
-def pdf(
-    pages: Sequence[str], bookmarks: Mapping[int, str] = {}, catalogue: str = "", each_page: str = ""
-) -> bytes:
-    """From the content of each page, and a bookmark's name for some page indexes."""
-    first_mark = 4 + 2 * len(pages)
-    kids = " ".join(f"{number} 0 R" for number in range(4, first_mark, 2))
-    objects = [
-        f"<< /Type /Catalog /Pages 2 0 R /Outlines << /First {first_mark} 0 R >> {catalogue} >>",
-        f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ]
-    for content in pages:
-        objects += [
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R "
-            f"/Resources << /Font << /F 3 0 R >> >> {each_page} >>",
-            f"<< /Length {len(content)} >>\nstream\n{content}\nendstream",
-        ]
-    for index, name in bookmarks.items():
-        objects.append(f"<< /Title ({name}) /Dest [{4 + 2 * index} 0 R /Fit] /Next {len(objects) + 2} 0 R >>")
-    file, table = StringIO(), ""
-    file.write("%PDF-1.4\n")
-    for number, body in enumerate(objects, start=1):
-        table += f"{file.tell():010} 00000 n \n"
-        file.write(f"{number} 0 obj\n{body}\nendobj\n")
-    size, start = len(objects) + 1, file.tell()
-    file.write(f"xref\n0 {size}\n0000000000 65535 f \n{table}")
-    file.write(f"trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n")
-    return file.getvalue().encode()
-
-
 def _pdf(sections: Sections) -> bytes:
     pages = [printed(name, *(line for text in body for line in wrap(text, 100))) for name, body in sections]
-    return pdf(pages, {index: name for index, (name, _) in enumerate(sections)})
+    return make(*pages, bookmarks=[(name, page, 0) for page, (name, _) in enumerate(sections, start=1)])
 
 
 def docx(body: str) -> bytes:

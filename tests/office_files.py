@@ -15,6 +15,7 @@ import cramjam
 import xlwt
 from documents import MAKERS as OTHER_MAKERS
 from documents import Sections, zipped
+from mail_files import compound_file
 from xlsxwriter import Workbook
 
 OFFICE = "http://schemas.openxmlformats.org"
@@ -46,35 +47,6 @@ def word(body: str, files: Mapping[tuple[str, str], str | bytes] = {}, **parts: 
             **{f"word/{name}": content for (_, name), content in files.items()},
         }
     )
-
-
-def compound(streams: Mapping[str, bytes]) -> bytes:
-    """An OLE file. Streams are padded to 4,096 bytes, since smaller ones are stored another way."""
-    free, last = 0xFFFFFFFF, 0xFFFFFFFE
-
-    def entry(name: str, kind: int, right: int, child: int, start: int, size: int) -> bytes:
-        links = struct.pack("<HBBIII", 2 * len(name) + 2, kind, 1, free, right, child)
-        return name.encode("utf-16-le").ljust(64, b"\0") + links + struct.pack("<36xIQ", start, size)
-
-    contents = [data.ljust(max(4096, -(-len(data) // 512) * 512), b"\0") for data in streams.values()]
-    starts = [0, *accumulate(len(data) // 512 for data in contents)]
-    directory = entry("Root Entry", 5, free, 1, last, 0)
-    for at, name in enumerate(streams):
-        directory += entry(
-            name, 2, at + 2 if at + 1 < len(streams) else free, free, starts[at], len(contents[at])
-        )
-    contents.append(directory.ljust(-(-len(directory) // 512) * 512, b"\0"))
-    used = starts[-1] + len(contents[-1]) // 512
-    tables = used // 127 + 1
-    ends = {*starts, used}
-    chain = [last if sector in ends else sector for sector in range(1, used + 1)]
-    chain += [0xFFFFFFFD] * tables
-    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
-        "<16x5H10x8I", 0x3E, 3, 0xFFFE, 9, 6, tables, starts[-1], 0, 4096, last, 0, last, 0
-    )
-    header += struct.pack(f"<{tables}I", *range(used, used + tables))
-    table = struct.pack(f"<{len(chain)}I", *chain).ljust(512 * tables, b"\xff")
-    return header.ljust(512, b"\xff") + b"".join(contents) + table
 
 
 def summary(title: bytes, author: bytes, code_page: int) -> bytes:
@@ -148,7 +120,7 @@ def doc(
         table += struct.pack("<iB23xH", 1, style, len(pattern)) + pattern.encode("utf-16-le")
     struct.pack_into("<6H", main, 0, 0xA5EC, 0xC1, 0, 0x409, 0, 0x200)
     struct.pack_into("<II", main, 0x4C, length, len(notes))
-    return compound({"WordDocument": bytes(main), "1Table": table, **streams})
+    return compound_file({"WordDocument": bytes(main), "1Table": table, **streams})
 
 
 def flat_odf(kind: str, body: str, styles: str = "", meta: str = "") -> str:
@@ -382,7 +354,7 @@ def _ppt(sections: Sections) -> bytes:
     )
     edit = record(4085, struct.pack("<7I", 0, 0, 0, end, 1, len(objects) + 1, 1))
     user = record(4086, struct.pack("<3I8x", 20, 0xE391C05F, end + len(directory)))
-    return compound({"Current User": user, "PowerPoint Document": b"".join([*objects, directory, edit])})
+    return compound_file({"Current User": user, "PowerPoint Document": b"".join([*objects, directory, edit])})
 
 
 def _grids(sections: Sections) -> dict[str, Grid]:

@@ -98,23 +98,12 @@ class Builder:
 
     def table(self, rows: Iterable[Sequence[str]]) -> None:
         filled = [(line, sum(map(bool, cells))) for cells in rows if (line := row_line(cells))]
-        if filled:
-            self.rows(*zip(*filled, strict=True))
-
-    def rows(
-        self,
-        lines: Sequence[str],
-        widths: Sequence[int],
-        numbers: tuple[int, ...] = (),
-        dates: tuple[str, ...] = (),
-    ) -> None:
+        if not filled:
+            return
+        lines, widths = zip(*filled, strict=True)
         index = header_index(widths)
-        header = label(lines[index], HEADER_LENGTH) if widths[index] > 1 else ""
-        at = sum(map(len, lines[:index])) + index
-        text = "\n".join(lines) + "\n\n"
-        self.blocks.append(
-            Block(text, "table", self.path, self.page, self.place, header, at, numbers, dates, self.lines)
-        )
+        header_at = sum(map(len, lines[:index])) + index
+        self.add("\n".join(lines) + "\n\n", "table", lines[index] if widths[index] > 1 else "", header_at)
 
     def turn_to(self, page: int, unit: str) -> None:
         """Start a slide or the like, which is under no heading of the one before."""

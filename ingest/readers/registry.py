@@ -12,8 +12,10 @@ Each sub-folder's `__init__.py` declares its readers, by the names of their modu
 - `HINTS`: a pattern that ordinary text might match too, so it counts only where no reader has the extension.
 """
 
+import os
 import re
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from pathlib import PurePath
 from pkgutil import iter_modules
@@ -53,17 +55,19 @@ _NAMED = _names("NAMED")
 _EXTRAS: dict[str, tuple[Callable[[], bool], str]] = {
     name: extra for each in _declared("EXTRAS") for name, extra in each.items()
 }
-_USES_OCR = _names("USES_OCR") | _CONTAINERS | {"image"}
+_USES_OCR = _names("USES_OCR") | _CONTAINERS
 _SIGNATURES, _HINTS = _patterns("SIGNATURES"), _patterns("HINTS")
 # A Maildir names a mail by a time and a host, and the host's ending, such as .org, is no extension.
 _MAILDIR_NAME = re.compile(r"\d{9,10}(?:\.[MPRVQH#\d][\w#]*|_\d+\.\d+)\.[^ ]+")
 
 
 def _extension(path: str) -> str:
-    file = PurePath(path)
-    if file.parent.name in ("cur", "new") and _MAILDIR_NAME.fullmatch(file.name):
+    """Without pathlib, which is several times slower: each start asks this of every file."""
+    folder, name = os.path.split(path)
+    stem, _, extension = name.rpartition(".")
+    if not stem or (_MAILDIR_NAME.fullmatch(name) and os.path.split(folder)[1] in ("cur", "new")):
         return ""
-    return file.suffix[1:].lower()
+    return extension.lower()
 
 
 def reader_name(path: str, head: bytes = b"") -> str:
@@ -75,13 +79,17 @@ def reader_name(path: str, head: bytes = b"") -> str:
 
 def recipe(path: str) -> str:
     """Changes whenever this file would be read another way, so that it is then read again."""
-    name = reader_name(path)
+    name = _BY_EXTENSION.get(_extension(path))
+    return _recipe(name, reader_name(PurePath(path).stem) if name in _NAMED else None)
+
+
+@cache
+def _recipe(named: str | None, inner: str | None) -> str:
+    """From the reader that a file's extension names, and that for the name within: a.pdf.gz holds a PDF."""
+    name = named or "plain"
     # A file of no known extension may turn out to be a mailbox, and a container may hold anything.
-    any_format = name in _CONTAINERS or _extension(path) not in _BY_EXTENSION
-    used = _READERS.keys() if any_format else {name}
-    parts = [f"{name}{sum(_READERS[each][1] for each in used)}"]
-    if name in _NAMED:  # a.log.gz and a.pdf.gz differ
-        parts.append(reader_name(PurePath(path).stem))
+    used = _READERS.keys() if not named or name in _CONTAINERS else {name}
+    parts = [f"{name}{sum(_READERS[each][1] for each in used)}", *filter(None, [inner])]
     if used & _USES_OCR:
         parts[-1] += ocr.recipe()
     return "+".join(
@@ -92,7 +100,7 @@ def recipe(path: str) -> str:
 def check_name(path: str) -> None:
     """Refuse what the name alone rules out."""
     extension = _extension(path)
-    if extension not in _BY_EXTENSION and extension in unread.BY_NAME:
+    if extension in unread.BY_NAME:
         raise Unreadable(unread.BY_NAME[extension])
     name = reader_name(path)
     if name in _EXTRAS and not _EXTRAS[name][0]():

@@ -25,7 +25,7 @@ _NEVER_TEXT = {
     _SOUND: "aac ac3 aif aiff amr flac m4a m4b mp3 oga ogg opus wav wma",
     _7Z: "7z",
     _RAR: "rar",
-    _ARCHIVE: "br bz2 cab cpio gz lz4 lzma tar tgz xz zip zst",
+    _ARCHIVE: "br cab cpio lz4 lzma zst",
     "is a disk image: mount it, and index its folders": "dmg iso qcow2 vdi vhd vhdx vmdk",
     _PROGRAM: "apk class deb dll dylib ear exe ipa jar msi o pyc rpm so war wasm whl",
     _FONT: "otf ttc ttf woff woff2",

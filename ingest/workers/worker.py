@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from ...background import in_background
-from ..readers.pages import ocr
+from ..readers import heartbeat
 from ..readers.read_file import read_file
 from .orders import Drawing
 
@@ -42,7 +42,7 @@ def main() -> None:
         pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
         replies.flush()
 
-    ocr.listeners.append(lambda: send(None))
+    heartbeat.listeners.append(lambda: send(None))
     sys.setrecursionlimit(50_000)  # pages that never close their tags nest this deep
     paths: SimpleQueue[str | Drawing] = SimpleQueue()
     in_background(lambda: _take_orders(orders, paths))

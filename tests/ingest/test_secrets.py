@@ -8,7 +8,8 @@ from itertools import pairwise
 from textwrap import indent, wrap
 
 import pytest
-from documents import MAKERS, pdf, printed, prose, read
+from documents import MAKERS, prose, read
+from pdf_maker import make, printed
 from secret_files import INNOCENT, SECRET, key, key_lines, noise
 from trees import kept, write
 
@@ -175,7 +176,7 @@ def test_a_value_is_masked_after_its_label(form, length):
 
 def test_a_token_is_masked_in_a_pdf_that_breaks_it_at_a_hyphen(tmp_path):
     page = printed("Use the token sk-", "proj-" + noise(80), noise(40) + " for now.")
-    text = repr(read(tmp_path, "a.pdf", pdf([page])))
+    text = repr(read(tmp_path, "a.pdf", make(page)))
     assert_no_key(text, [noise(80), noise(40)])
     assert "Use the token" in text and "for now." in text
 
@@ -262,7 +263,7 @@ def test_each_page_that_a_key_touches_shows_the_mark(tmp_path):
         [*lines[1:6], "Acme handbook, page 2 of 3"],
         ["Chapter two", *lines[6:]],
     ]
-    document = read(tmp_path, "a.pdf", pdf([printed(*page) for page in pages]))
+    document = read(tmp_path, "a.pdf", make(*(printed(*page) for page in pages)))
     assert {block.page for block in document.blocks if MASK in block.text} == {1, 2, 3}
     assert_no_key(repr(document))
     assert "Acme handbook" in repr(document) and "Chapter two" in repr(document)

@@ -3,11 +3,11 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
 import psutil
 import pytest
+from conftest import eventually, has_ended
 
 from findwell.errors import FindwellError
 from findwell.ingest.document import Document, Skipped
@@ -20,7 +20,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 # Workers import this in place of the real library, and it misbehaves as each file tells it to.
 FAKE_CHARDET = """
 import os, re, sys, time
-from findwell.ingest.readers.pages import ocr
+from findwell.ingest.readers import heartbeat
 
 def detect(data, **_):
     print("noise", flush=True)
@@ -34,7 +34,7 @@ def detect(data, **_):
         time.sleep(99)
     for _ in range(10 * (data == b"scan")):
         time.sleep(0.2)
-        ocr.listeners[0]()
+        heartbeat.beat()
     return {"encoding": "utf-8", "confidence": 1.0}
 """
 
@@ -61,11 +61,6 @@ def outcomes(paths: list[str], limits: ReadSettings | None = None) -> list[str]:
     assert sorted(path for path, _ in results) == sorted(paths)
     ordered = map(dict(results).get, paths)
     return [each.blocks[0].text if isinstance(each, Document) else each.reason for each in ordered]
-
-
-def wait_until(condition) -> None:
-    while not condition():
-        time.sleep(0.02)
 
 
 def workers(parent: int | None = None) -> list[psutil.Process]:
@@ -121,7 +116,7 @@ def test_paths_are_taken_only_as_results_are(tmp_path: Path):
 
 def test_closing_from_another_thread_ends_a_read_and_blames_no_file(tmp_path: Path, hung: Path):
     pool = ReaderPool()
-    threading.Thread(target=lambda: (wait_until(hung.exists), pool.close())).start()
+    threading.Thread(target=lambda: (eventually(hung.exists), pool.close())).start()
     assert list(pool.read(write(tmp_path, "hang"))) == []
     assert not workers()
 
@@ -132,17 +127,11 @@ def test_a_hung_worker_dies_with_its_parent(tmp_path: Path, hung: Path):
         "import sys; from findwell.ingest.workers import pool; list(pool.ReaderPool().read(sys.argv[1:]))"
     )
     with subprocess.Popen([sys.executable, "-c", script, *write(tmp_path, "hang")]) as parent:
-        wait_until(hung.exists)
+        eventually(hung.exists)
         (worker,) = workers(parent.pid)
         parent.kill()
 
-    def ended() -> bool:
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(ended)
+    eventually(lambda: has_ended(worker))
 
 
 @posix_only

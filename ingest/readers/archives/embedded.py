@@ -8,19 +8,13 @@ from ...document import Block, Document, Unreadable
 from ...secrets import secret_file
 from ...walk import clutter
 from ...walk.rules import member_left_out
+from .. import heartbeat
 from ..builder import Builder, label
-from ..pages import ocr
 from ..read_file import MAX_TEXT_MB, explain, is_transient
 from ..registry import VERBATIM, check_name, read_bytes, reader_name
 from .limits import OverLimit, in_archive, one_level_down
 
 WITHIN = " › "
-
-
-def heartbeat() -> None:
-    """Start the time limit afresh, since a large mailbox or archive outlasts any."""
-    for listener in ocr.listeners:
-        listener()
 
 
 def summary(notes: Sequence[str]) -> str:
@@ -87,7 +81,7 @@ def read_member(path: str, data: bytes) -> Document | None:
     file = PurePosixPath(path)
     if clutter.by_content(file.name, data):
         return None
-    heartbeat()
+    heartbeat.beat()
     try:
         document = _read(path, data)
     except BaseException as error:  # a panic in a parser written in Rust is not an Exception

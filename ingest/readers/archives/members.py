@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 
 from ...document import NEEDS_PASSWORD, Document, Unreadable
 from ...walk.rules import IGNORE_FILES, Archive, member_left_out
@@ -26,11 +25,6 @@ def member_path(name: str) -> str:
     """As it would be once unpacked. Windows tools may write backslashes, and macOS detaches accents."""
     steps = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
     return "/".join(step for step in steps if step not in ("", ".", ".."))
-
-
-def entry_date(day: date) -> str:
-    """Tools that record no time write the first day that their format has, in 1970 or 1980."""
-    return day.isoformat() if day.year > 1980 else ""
 
 
 def _rules_in(member: Member) -> bytes:

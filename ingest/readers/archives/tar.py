@@ -9,8 +9,9 @@ from lzma import LZMAError
 
 from ....text import printable
 from ...document import Document
+from ..recorded import last_change
 from .limits import unpacking
-from .members import Member, entry_date, member_path, read_members, wanted
+from .members import Member, member_path, read_members, wanted
 
 
 def _load(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> bytes:
@@ -20,7 +21,7 @@ def _load(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> bytes:
 
 def _member(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> Member:
     try:
-        modified = entry_date(date.fromtimestamp(entry.mtime))
+        modified = last_change(date.fromtimestamp(entry.mtime).isoformat())
     except (OSError, OverflowError, ValueError):
         modified = ""
     return Member(member_path(printable(entry.name)), entry.size, modified, partial(_load, archive, entry))

@@ -4,7 +4,6 @@ import re
 import stat
 import struct
 from collections.abc import Sequence
-from datetime import date
 from functools import partial
 from io import BytesIO
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipInfo
@@ -12,8 +11,9 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipI
 import chardet
 
 from ...document import NEEDS_PASSWORD, Document, Unreadable
+from ..recorded import last_change
 from .limits import unpacking
-from .members import Member, entry_date, member_path, read_members, unpacked_size, wanted
+from .members import Member, member_path, read_members, unpacked_size, wanted
 
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # an entry's flags
 _UNICODE_PATH = 0x7075  # Info-ZIP's extra field
@@ -66,10 +66,7 @@ def _load(archive: ZipFile, entry: ZipInfo) -> bytes:
 
 
 def _modified(entry: ZipInfo) -> str:
-    try:
-        return entry_date(date(*entry.date_time[:3]))
-    except ValueError:
-        return ""
+    return last_change("{}-{:02}-{:02}".format(*entry.date_time))
 
 
 def _is_split(data: bytes) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ...document import Block, Document, Fields
-from ..archives.embedded import add_embedded, heartbeat, summary, unread
+from .. import heartbeat
+from ..archives.embedded import add_embedded, summary, unread
 from ..archives.limits import one_level_down
 from ..builder import Builder, as_seen, label
 from . import phrases
@@ -97,7 +98,7 @@ class MailWriter:
 
 def mailbox_part(write: Callable[[MailWriter], None]) -> Document:
     """One mail of many. If it fails, what was read of it stays, and so do the others."""
-    heartbeat()
+    heartbeat.beat()
     writer = MailWriter()
     try:
         write(writer)

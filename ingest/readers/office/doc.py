@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from ...document import Document
-from .doc_file import ISTD, PARAGRAPH_END, Sprms, WordFile, integer
+from .doc_file import ISTD, PARAGRAPH_END, TABLE_DEFINITION, Sprms, WordFile, integer
 from .embedded import unread_note
 from .flow import TITLE, Cell, Item, Paragraph, Table, flow_document
 from .numbering import Counters, ListRules
@@ -18,7 +18,7 @@ from .symbols import in_font, symbol
 
 _DELETED, _HIDDEN, _SYMBOL, _FONT = 0x0800, 0x083C, 0x6A09, 0x4A4F
 _DEPTH, _LIST, _OUTLINE = 0x260A, 0x460B, 0x2640
-_IN_TABLE, _ROW_END, _INNER_ROW_END, _TABLE_DEFINITION = 0x2416, 0x2417, 0x244C, 0xD608
+_IN_TABLE, _ROW_END, _INNER_ROW_END = 0x2416, 0x2417, 0x244C
 _TITLE_STYLE = 62
 _FIELD_START, _FIELD_RESULT, _FIELD_END, _CELL_END = "\x13", "\x14", "\x15", "\x07"
 _MARKS = re.compile("([\r\x07\x13\x14\x15])")
@@ -63,9 +63,8 @@ def _paragraphs(file: WordFile) -> Iterator[tuple[int, str, str, Sprms]]:
                 parts.append(part)
             elif (code := codes[-1]) is not None:
                 codes[-1] = code + part
-        if (
-            text.endswith("\x0c") and parts and PARAGRAPH_END in paragraph
-        ):  # a section's end also ends a paragraph
+        # A section's end also ends a paragraph.
+        if text.endswith("\x0c") and parts and PARAGRAPH_END in paragraph:
             yield story, "".join(parts).translate(_CHARACTERS).rstrip("\x0c"), "\x0c", paragraph
             parts = []
     yield 0, "".join(parts).translate(_CHARACTERS), "\x0c", {}
@@ -117,7 +116,7 @@ class _Story:
 
     def add(self, paragraph: Paragraph, mark: str, sprms: Sprms) -> None:
         if mark == _CELL_END and _on(sprms, _ROW_END):
-            self._rows.append((self._cells, sprms.get(_TABLE_DEFINITION, b"")))
+            self._rows.append((self._cells, sprms.get(TABLE_DEFINITION, b"")))
             self._cells = []
         elif mark == _CELL_END:
             self._cells.append([*self._cell, paragraph])

@@ -13,16 +13,9 @@ from .package import compound_file
 Sprms = dict[int, bytes]  # formatting: each property's code, and its operand
 
 # Places in the file's directory, FibRgFcLcb97.
-_STYLES, _CHARACTER_PAGES, _PARAGRAPH_PAGES, _FONTS, _PIECES, _LISTS, _LIST_OVERRIDES = (
-    1,
-    12,
-    13,
-    15,
-    33,
-    73,
-    74,
-)
-_TABLE_DEFINITION, _HUGE_PAPX, _CHANGE_TABS = 0xD608, 0x6646, 0xC615
+_STYLES, _CHARACTER_PAGES, _PARAGRAPH_PAGES, _FONTS = 1, 12, 13, 15
+_PIECES, _LISTS, _LIST_OVERRIDES = 33, 73, 74
+TABLE_DEFINITION, _HUGE_PAPX, _CHANGE_TABS = 0xD608, 0x6646, 0xC615
 ISTD = 0x4600
 PARAGRAPH_END = -1  # no property of Word's: it marks the last run of a paragraph
 # What a piece's short form of a property stands for.
@@ -56,7 +49,7 @@ def _sprms(grpprl: bytes) -> Sprms:
         code = integer(grpprl, at, 2)
         at += 2
         size = (1, 1, 2, 4, 2, 2, 0, 3)[code >> 13]
-        if code == _TABLE_DEFINITION:
+        if code == TABLE_DEFINITION:
             at, size = at + 2, max(integer(grpprl, at, 2) - 1, 0)
         elif code == _CHANGE_TABS and grpprl[at] == 255:
             size = 2 + 4 * integer(grpprl, at + 1, 1)

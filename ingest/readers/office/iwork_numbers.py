@@ -1,9 +1,11 @@
 """Apple's Numbers, table by table. This needs the iwork extra."""
 
 import gc
+import sys
+import traceback
 import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,13 +38,8 @@ def read(data: bytes) -> Document:
     # The library takes nothing but a path, and warns of every version of Numbers that is newer than itself.
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         (path := Path(folder, "copy.numbers")).write_bytes(data)
-        try:
+        with _files_closed() if sys.platform == "win32" else nullcontext():
             return _workbook(path)
-        except Exception as error:
-            _let_go(error)
-            raise
-        finally:
-            gc.collect()  # the library never closes the copy, and Windows deletes no file that is open
 
 
 def _workbook(path: Path) -> Document:
@@ -62,8 +59,16 @@ def _workbook(path: Path) -> Document:
     return builder.document()
 
 
-def _let_go(error: BaseException | None) -> None:
-    """Of the library's objects, which the tracebacks hold."""
-    while error:
-        error.__traceback__ = None
-        error = error.__context__
+@contextmanager
+def _files_closed() -> Generator[None]:
+    """The library never closes the copy, and Windows deletes no file that is open."""
+    try:
+        yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause:  # the frames of a traceback hold the library's objects
+            traceback.clear_frames(cause.__traceback__)
+            cause = cause.__context__
+        raise
+    finally:
+        gc.collect()

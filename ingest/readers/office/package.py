@@ -100,6 +100,3 @@ class Package:
         for part in self.linked("", "officeDocument"):
             return part
         raise ValueError("its main part is missing")
-
-    def title(self, part: str) -> str:
-        return self.xml(part).findtext(".//{http://purl.org/dc/elements/1.1/}title", "")

@@ -1,18 +1,14 @@
 """What a file records about itself: its title, its author and the day of its last change."""
 
-import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from ...dates import iso_day
 from ...document import Document
-from ..builder import Builder, label
+from ..builder import Builder
+from ..recorded import author_field, last_change
 from .package import Package, compound_file
 
-_NOBODY = re.compile(
-    r"unknown( author)?|author|user|(microsoft office|windows) user|openpyxl|python-\w+", re.I
-)
 _OLE_CODE_PAGE, _OLE_TITLE, _OLE_AUTHOR, _OLE_SAVED = 1, 2, 4, 13
 
 
@@ -58,10 +54,9 @@ def finish(builder: Builder, properties: Properties, note: str = "", pages: int 
     # A program with no Unicode records question marks, and Word may record just the first letter.
     if not builder.title and sum(map(str.isalnum, properties.title)) > 1:
         builder.name(properties.title)
-    author, day = label(properties.author), iso_day(properties.modified[:10])
     return replace(
         builder.document(note),
-        modified=day if day > "1981" else "",  # a clock that was never set gives 1601, 1970 or 1980
-        fields={"author": author} if author and not _NOBODY.fullmatch(author) else {},
+        modified=last_change(properties.modified[:10]),
+        fields=author_field([properties.author]),
         pages=pages,
     )

@@ -105,9 +105,8 @@ def _list(found: anydoc.List) -> Iterator[Item]:
 
 
 def _cells(row: Iterable[anydoc.CellSlot], index: int) -> list[Cell]:
-    slots = list(row)
     cells: list[Cell] = []
-    for column, slot in enumerate(slots):
+    for column, slot in enumerate(row):
         if cell := slot.cell:
             cells.append(Cell(list(_items(cell.blocks)), cell.col_span))
         elif slot.origin_row != index:

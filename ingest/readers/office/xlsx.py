@@ -17,11 +17,16 @@ _CELL_NAME = re.compile(r"([A-Z]{1,3})\$?(\d+)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+
+
 def _string(element: Element) -> str:
     """Its runs, without the phonetic guide that Japanese cells carry."""
     runs = (child for child in element if not child.tag.endswith("}rPh"))
-    text = "".join(node.text or "" for run in runs for node in run.iter() if node.tag.endswith("}t"))
-    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+    return _unescaped(
+        "".join(node.text or "" for run in runs for node in run.iter() if node.tag.endswith("}t"))
+    )
 
 
 @cache
@@ -59,7 +64,7 @@ class _Workbook:
             return "".join(map(_string, cell)), ""
         value = cell.findtext(cell.tag[:-1] + "v", "").strip()
         if not value or kind in ("str", "e"):
-            return value, ""
+            return _unescaped(value), ""
         if kind == "s":
             return self.strings[int(value)], ""
         if kind == "b":

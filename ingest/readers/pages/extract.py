@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from math import hypot
-from typing import Any
+from typing import Any, NamedTuple
 
 from .characters import HYPHEN, Characters
 from .glyphs import GONE, RIGHT_TO_LEFT, Box, in_reading_order, join_accents, reads_from_right, turn_ligatures
@@ -21,8 +21,14 @@ _CLOSERS = frozenset((")", "%", ")%", "%)"))
 _LONGEST_CELLS = 10  # words
 _ASKEW = 4  # beside the four quarter turns
 
-# Its index in the text, the index after it, left, right, baseline and size.
-_Word = tuple[int, int, float, float, float, float]
+
+class _Word(NamedTuple):
+    start: int  # in the page's text
+    end: int
+    left: float
+    right: float
+    y: float  # the baseline
+    size: float
 
 
 def _turned(box: Box, turn: int) -> tuple[float, float]:
@@ -60,7 +66,7 @@ def _words(characters: Characters, places: list[tuple[int, int]]) -> tuple[list[
                 turn = _ASKEW
         if not 0.25 * height < size < 8 * height:  # a Type 3 font has a scale of its own
             size = max(height, size if height < 0.5 else 0, 1)
-        words.append((start, end, left, right, baseline, size))
+        words.append(_Word(start, end, left, right, baseline, size))
         turns.append(turn)
     return words, turns
 
@@ -86,10 +92,10 @@ def _by_place(words: list[_Word], box: Sequence[Box], turn: int, mirror: bool) -
     for start, end, _, _, y, size in words:
         edges = [edge for at in range(start, end) for edge in _turned(box[at], turn)]
         left, right = (-max(edges), -min(edges)) if mirror else (min(edges), max(edges))
-        if not lines or abs(lines[-1][-1][4] - y) > size / 2:
+        if not lines or abs(lines[-1][-1].y - y) > size / 2:
             lines.append([])
-        lines[-1].append((start, end, left, right, y, size))
-    return [word for line in lines for word in sorted(line, key=lambda word: word[2])]
+        lines[-1].append(_Word(start, end, left, right, y, size))
+    return [word for line in lines for word in sorted(line, key=lambda word: word.left)]
 
 
 def _breaks(before: str, after: str, gap: float) -> bool:
@@ -110,34 +116,34 @@ def _runs(words: list[_Word], text: str) -> list[list[_Word]]:
     runs = [[words[0]]]
     line = words[0]  # the word that gives the run its baseline: the largest, and so no footnote mark
     for before, word in pairwise(words):
-        size = max(word[5], line[5])
-        gap = (word[2] - before[3]) / size
+        size = max(word.size, line.size)
+        gap = (word.left - before.right) / size
         if (
-            abs(word[4] - line[4]) > 0.55 * size
+            abs(word.y - line.y) > 0.55 * size
             or gap < -1
             or (
-                gap > (0.3 if text[word[0]].isdigit() else 0.4)
-                and _breaks(text[before[0] : before[1]], text[word[0] : word[1]], gap)
+                gap > (0.3 if text[word.start].isdigit() else 0.4)
+                and _breaks(text[before.start : before.end], text[word.start : word.end], gap)
             )
         ):
             runs.append([word])
             line = word
         else:
             runs[-1].append(word)
-            if word[5] > line[5]:
+            if word.size > line.size:
                 line = word
     return runs
 
 
 def _joined(run: list[_Word], text: str) -> str:
-    whole = text[run[0][0] : run[-1][1]]
+    whole = text[run[0].start : run[-1].end]
     if whole.isprintable() and whole.count(" ") == len(run) - 1:
         return whole
-    parts = [text[run[0][0] : run[0][1]]]
+    parts = [text[run[0].start : run[0].end]]
     for before, (start, end, left, _, y, size) in pairwise(run):
         # PDFium breaks a word at a loose accent, and where its type changes.
-        between = text[before[1] : start]
-        touches = left - before[3] < 0.08 * size and abs(y - before[4]) < 0.1 * size
+        between = text[before.end : start]
+        touches = left - before.right < 0.08 * size and abs(y - before.y) < 0.1 * size
         parts += ["" if touches and (GONE in between or " " not in between) else " ", text[start:end]]
     return "".join(parts)
 
@@ -153,12 +159,12 @@ def _clean(text: str, hyphen: str = "-") -> str:
 
 def _span(line: str, run: list[_Word], characters: Characters) -> Span:
     # The longest word has the type of the line, unlike a bullet, an initial or a footnote mark.
-    main = max(run, key=lambda word: word[1] - word[0])
-    bold, italic = characters.face(main[0])
+    main = max(run, key=lambda word: word.end - word.start)
+    bold, italic = characters.face(main.start)
     if (bold or italic) and len(run) > 1:
-        ends = [characters.face(word[0]) for word in (run[0], run[-1]) if word[1] - word[0] > 1]
+        ends = [characters.face(word.start) for word in (run[0], run[-1]) if word.end - word.start > 1]
         bold, italic = bold and all(end[0] for end in ends), italic and all(end[1] for end in ends)
-    return Span(_clean(line), run[0][2], run[-1][3], main[4], main[5], bold, italic)
+    return Span(_clean(line), run[0].left, run[-1].right, main.y, main.size, bold, italic)
 
 
 def extract(page: Any, characters: Characters) -> Page:
@@ -179,21 +185,23 @@ def extract(page: Any, characters: Characters) -> Page:
             (own, [word for _, word in group])
             for own, group in groupby(zip(turns, words, strict=True), lambda each: each[0] == turn)
         ]
-        aside = [text[group[0][0] : group[-1][1]] for own, group in groups if not own]
+        aside = [text[group[0].start : group[-1].end] for own, group in groups if not own]
         words = [word for own, group in groups if own for word in group]
     mirror = bool(box) and reads_from_right(text)
     spans: list[Span] = []
     for run in _runs(_by_place(words, box, turn, mirror) if box else words, text):
         if box:
-            line = " ".join(in_reading_order([text[w[0] : w[1]] for w in (run[::-1] if mirror else run)]))
+            line = " ".join(
+                in_reading_order([text[word.start : word.end] for word in (run[::-1] if mirror else run)])
+            )
         else:
             line = _joined(run, text)
         span = _span(line, run, characters)
         if 1 < len(run) <= _LONGEST_CELLS and not box:
-            cuts = [at for at in range(1, len(run)) if run[at][2] - run[at - 1][3] > 0.42 * span.size]
+            cuts = [at for at in range(1, len(run)) if run[at].left - run[at - 1].right > 0.42 * span.size]
             pieces = [run[start:end] for start, end in pairwise([0, *cuts, len(run)])] if cuts else []
             span.pieces = tuple(
-                replace(span, text=_clean(_joined(piece, text)), left=piece[0][2], right=piece[-1][3])
+                replace(span, text=_clean(_joined(piece, text)), left=piece[0].left, right=piece[-1].right)
                 for piece in pieces
             )
         if span.text:

@@ -2,14 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 ADVICE = 'run pip install ".[ocr]" in the findwell checkout'
 
-listeners: list[Callable[[], None]] = []  # told of each page, since a long scan outlasts any time limit
 
 # Tesseract's names for the languages that RapidOCR cannot spell.
 _LANGUAGES = (

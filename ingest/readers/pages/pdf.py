@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from ...document import Document, Fields
+from ...document import Document
 from ..builder import Builder
 from . import ocr
 from .bookmarks import read_bookmarks
@@ -131,13 +131,12 @@ def read(data: bytes) -> Document:
         parts = pdf.parts()
         if len(parts) > 1 and len(pages) == 1:  # a portfolio's cover only advertises a viewer
             shown_title = ""
-        author = recorded_author(file)
         return replace(
             builder.document("; ".join(notes)),
             # A recorded title of one word is most often the name of the file that it was printed from.
             title=builder.title if " " in builder.title else shown_title or builder.title,
             modified=recorded_date(file),
-            fields=Fields(author=author) if author else {},
+            fields=recorded_author(file),
             pages=len(pages),
             parts=parts,
         )

@@ -4,10 +4,11 @@ import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
 from typing import Any
 
+from ...document import Fields
 from ..builder import label
+from ..recorded import author_field, last_change
 from .pdfium import pdfium, raw
 
 _DATE = re.compile(r"(?:D:)?\s*(\d{4})-?(\d\d)-?(\d\d)")
@@ -17,7 +18,6 @@ _NO_TITLE = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])|[^\W\d_a-zA-Z]{2}")
-_NOBODY = {"admin", "administrator", "anonymous", "owner", "unknown", "user"}
 
 
 def _value(file: Any, key: str) -> str:
@@ -34,19 +34,13 @@ def recorded_title(file: Any) -> str:
     return "" if is_serial or _NO_TITLE.match(title) else title
 
 
-def recorded_author(file: Any) -> str:
-    author = _value(file, "Author")
-    return "" if author.lower().strip("()") in _NOBODY else author
+def recorded_author(file: Any) -> Fields:
+    return author_field([_value(file, "Author")])
 
 
 def recorded_date(file: Any) -> str:
-    for key in ("ModDate", "CreationDate"):
-        if match := _DATE.match(_value(file, key)):
-            with suppress(ValueError):
-                day = date(*map(int, match.groups()))
-                if day > date(1980, 1, 1):  # else the clock was never set
-                    return day.isoformat()
-    return ""
+    matches = (_DATE.match(_value(file, key)) for key in ("ModDate", "CreationDate"))
+    return last_change(*("-".join(match.groups()) for match in matches if match))
 
 
 def _string(annotation: Any, key: bytes) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from . import ocr, tesseract
+from .. import heartbeat
+from . import tesseract
 from .glyphs import reads_from_right
 from .span import UNSPACED, Page, Span, rows_of
 
@@ -147,8 +148,7 @@ def recognise(image: Any) -> tuple[Page, bool]:
     if _poor_share(lines) > 0.5 or (lines and all(line.poor for line in lines)):
         image = image.rotate(180)
         lines = max(lines, _read_again(_read(image, _detect(image))), key=_confidence)
-    for listener in ocr.listeners:
-        listener()
+    heartbeat.beat()
     unsure = _poor_share(lines) > _POOR_SHARE
     # In a script that is not known, a doubtful line is a string of look-alike letters.
     least = _SURE if _poor_share(lines) > 0.5 else _LEGIBLE

@@ -15,15 +15,8 @@ _RECORDS = ("VEVENT", "VTODO", "VJOURNAL")
 _PERIODS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year", "HOURLY": "hour"}
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _DAY_BY_CODE = {day[:2].upper(): day for day in _DAYS}
-_ORDINALS = {
-    "": "",
-    "1": "first ",
-    "2": "second ",
-    "3": "third ",
-    "4": "fourth ",
-    "5": "fifth ",
-    "-1": "last ",
-}
+_ORDINALS = {"": "", "1": "first ", "2": "second ", "3": "third ", "4": "fourth ", "5": "fifth ",
+             "-1": "last "}  # fmt: skip
 _HTML = re.compile(r"</(?:a|b|p|i|u|ul|div|span|html-blob)>|<br ?/?>", re.IGNORECASE)
 _DURATION = re.compile(r"P(?:(\d{1,4})W)?(?:(\d{1,4})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,6})M)?(?:(\d{1,8})S)?)?")
 

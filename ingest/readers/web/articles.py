@@ -10,29 +10,11 @@ from .html import add_html
 from .xmltree import Node, elements, parse
 
 _TITLES = {"title", "article-title", "book-title", "invention-title", "head"}
-_PARAGRAPHS = {
-    "p",
-    "para",
-    "simpara",
-    "seg",
-    "source",
-    "target",
-    "name",
-    "mixed-citation",
-    "element-citation",
-}
+_PARAGRAPHS = {"p", "para", "simpara", "seg", "source", "target", "name", "mixed-citation",
+               "element-citation"}  # fmt: skip
 _SECTIONS = re.compile(r"sec|sect\d|section|chapter|appendix|part|div\d?|item|entry|note|topic|task|concept")
 _ROWS = {"tr", "row"}
-_UNSEEN = {
-    "binary",
-    "data",
-    "resource",
-    "script",
-    "style",
-    "stylesheet",
-    "styles",
-    "del",
-}
+_UNSEEN = {"binary", "data", "resource", "script", "style", "stylesheet", "styles", "del"}
 # Within a paragraph, these may lie in the middle of a word. Any other element stands apart from the next.
 _INLINE = {"b", "bold", "em", "emphasis", "hi", "i", "italic", "sc", "span", "strong", "sub", "u"}
 _CODE = {"code", "codeblock", "pre", "programlisting", "screen"}

@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element
 
 from selectolax.lexbor import LexborHTMLParser
 
-from ...dates import iso_day
-from ...document import Document, Fields, Unreadable
+from ...document import Document, Unreadable
 from ..builder import Builder, label
 from ..decoding import decode_noting
 from ..office.package import Package, attribute, resolve
+from ..recorded import author_field, last_change
 from .html import add_html
 
 
@@ -28,16 +28,11 @@ def _contents(package: Package, items: dict[str, Element]) -> Iterator[tuple[str
                 yield resolve(part, link.attributes["href"] or ""), link.text()
 
 
-def _authors(book: Element) -> Fields:
-    names = [name for each in book.iterfind(".//{*}creator") if (name := label(each.text or ""))]
-    return {"author": names[0] if len(names) == 1 else names} if names else {}
-
-
 def _modified(book: Element) -> str:
     """As EPUB 3 or EPUB 2 records it. A book's other date is that of its first printing."""
     for each in book.iterfind("{*}metadata//*"):
         if each.get("property") == "dcterms:modified" or attribute(each, "event") == "modification":
-            return iso_day(each.text or "")
+            return last_change(each.text or "")
     return ""
 
 
@@ -55,7 +50,7 @@ def read(data: bytes) -> Document:
     for target, name in _contents(package, items):
         part, _, anchor = target.partition("#")
         chapters[part].setdefault(anchor, label(name))
-    builder = Builder(package.title(root))
+    builder = Builder(book.findtext(".//{http://purl.org/dc/elements/1.1/}title", ""))
     note = ""
     for number, part in enumerate(spine, start=1):
         if part in package and "html" in items[part].get("media-type", ""):
@@ -66,4 +61,5 @@ def read(data: bytes) -> Document:
             markup, doubt = decode_noting(package.zip.read(part))
             add_html(builder, markup, chapters[part])
             note = note or doubt
-    return replace(builder.document(note), modified=_modified(book), fields=_authors(book))
+    authors = author_field(each.text or "" for each in book.iterfind(".//{*}creator"))
+    return replace(builder.document(note), modified=_modified(book), fields=authors)

@@ -2,9 +2,9 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
-from ...dates import iso_day
 from ...document import Fields
 from ..builder import label
+from ..recorded import author_field, last_change
 
 _AUTHOR = ("author", "dc.creator", "dcterms.creator", "citation_author", "article:author")
 # A page that records no change was last changed when it was published.
@@ -28,8 +28,5 @@ def page_metadata(tree: LexborHTMLParser) -> tuple[str, Fields]:
         content = label(node.attributes["content"] or "")
         if content and not content.startswith(("http:", "https:")):  # an author may be a link to a profile
             values.setdefault(next(filter(None, names), "").lower(), []).append(content)
-    days = (iso_day(value) for name in _MODIFIED for value in values.get(name, ()))
-    authors = list(dict.fromkeys(next((values[name] for name in _AUTHOR if name in values), ())))
-    return next(filter(None, days), ""), {
-        "author": authors[0] if len(authors) == 1 else authors
-    } if authors else {}
+    modified = last_change(*(value for name in _MODIFIED for value in values.get(name, ())))
+    return modified, author_field(next((values[name] for name in _AUTHOR if name in values), ()))

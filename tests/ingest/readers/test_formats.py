@@ -1,6 +1,7 @@
 import json
 import random
 import unicodedata
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,16 +11,14 @@ from documents import (
     chunks_of,
     prose,
     read,
+    text_of,
 )
 
+from findwell.ingest.readers import registry
 from findwell.ingest.readers.pages import ocr
 from findwell.ingest.readers.registry import reader_name, recipe
 
 SECTIONS = [("Faults", [prose(n, 4) for n in range(8)]), ("Care", [prose(9, 2), "Grease the bearing."])]
-
-
-def text_of(folder: Path, name: str, content: str | bytes) -> str:
-    return "".join(chunk.gap + chunk.text for chunk in chunks_of(folder, name, content))
 
 
 @pytest.mark.parametrize(
@@ -146,8 +145,17 @@ def test_installing_ocr_changes_the_recipe_of_what_may_need_it(monkeypatch: pyte
     recipes = []
     for installed in (False, True):
         monkeypatch.setattr(ocr, "installed", lambda installed=installed: installed)
+        monkeypatch.setattr(registry, "_recipe", cache(registry._recipe.__wrapped__))  # as in a new process
         recipes.append([recipe(name) for name in ("a.PDF", "a.png", "a.md")])
     assert [before != after for before, after in zip(*recipes, strict=True)] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("path", "like"),
+    [("a.b/NOTES.MD", "a.md"), ("a.md/notes", "a"), (".md", "a"), ("a.", "a"), ("b.PDF.gz", "a.pdf.xz")],
+)
+def test_the_recipe_follows_the_extension(path: str, like: str):
+    assert recipe(path) == recipe(like) != recipe("a.log.gz")
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from mail_files import MAKERS as MAIL_MAKERS
 from secret_files import SECRET, key
 
 from findwell.ingest.document import Document, Skipped, all_blocks
+from findwell.ingest.readers import heartbeat
 from findwell.ingest.readers.mail.parsing import PARSER, parse
-from findwell.ingest.readers.pages import ocr
 
 SECTIONS = [("Faults", [prose(n, 4) for n in range(8)]), ("Care", [prose(9, 2), "Grease the bearing."])]
 SENT = "2024-03-05 14:02"
@@ -283,6 +283,6 @@ def test_a_bad_mail_costs_only_itself(tmp_path):
 
 def test_the_time_limit_starts_afresh_with_each_mail(tmp_path, monkeypatch):
     beats = []
-    monkeypatch.setattr(ocr, "listeners", [lambda: beats.append(None)])
+    monkeypatch.setattr(heartbeat, "listeners", [lambda: beats.append(None)])
     read(tmp_path, "a.mbox", MAKERS["mbox"](SECTIONS))
     assert len(beats) == len(SECTIONS)

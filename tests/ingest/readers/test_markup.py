@@ -47,6 +47,12 @@ def test_a_page_records_its_author_and_its_last_change(tmp_path):
     assert read(tmp_path, "page.erb", f"<!DOCTYPE html>{head}<%= text %>").verbatim
 
 
+def test_a_stand_in_is_neither_an_author_nor_a_date(tmp_path):
+    head = "<meta name=author content=Admin><meta name=revised content=1970-01-01><meta name=date content={}>"
+    document = read(tmp_path, "a.html", head.format("2024-03-05") + "Text")
+    assert (document.modified, document.fields) == ("2024-03-05", {})
+
+
 @pytest.mark.parametrize("change", ['meta property="dcterms:modified"', 'date event="modification"'])
 def test_a_book_records_its_authors_and_its_last_change(tmp_path, change):
     book = ZipFile(BytesIO(MAKERS["epub"]([("One", ["Text"])])))

@@ -8,7 +8,6 @@ import pytest
 from pdf_maker import at, flat, make, mapped_font
 
 from findwell.ingest.readers.pages import image, ocr, pdf
-from findwell.ingest.readers.registry import recipe
 
 pytestmark = pytest.mark.skipif(not ocr.installed(), reason="needs the ocr extra")
 
@@ -90,12 +89,8 @@ def test_a_page_whose_font_maps_to_nothing_is_read_from_its_picture():
     assert (flat(document), document.note) == ("GREASE THE BEARING", "")
 
 
-def test_a_new_engine_or_language_changes_the_recipe(language_folder: Path, monkeypatch: pytest.MonkeyPatch):
+def test_a_new_language_changes_the_recipe(language_folder: Path):
     before = ocr.recipe()
     (language_folder / "vie.traineddata").touch()
     ocr.languages.cache_clear()
     assert (before, ocr.recipe()) == ("+ocr", "+ocr+vie")
-    names = ("a.PDF", "a.png", "a.md")
-    with_ocr = [recipe(name) for name in names]
-    monkeypatch.setattr(ocr, "installed", lambda: False)
-    assert [recipe(name) != other for name, other in zip(names, with_ocr, strict=True)] == [True, True, False]

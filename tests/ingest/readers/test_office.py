@@ -18,10 +18,12 @@ from documents import (
     odf,
     prose,
     read,
+    text_of,
     word_paragraph,
     zipped,
 )
-from office_files import OFFICE, Run, compound, doc, flat_odf, pages, spreadsheetml, summary, word, xlsx
+from mail_files import compound_file
+from office_files import OFFICE, Run, doc, flat_odf, pages, spreadsheetml, summary, word, xlsx
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
@@ -42,10 +44,6 @@ SIBLINGS = {
     "ppt": "pps pot", "odt": "ott odm docx", "odp": "otp otg",
     "fodt": "xml odt", "fodp": "fodg", "rtf": "doc", "html": "xls doc",
 }  # fmt: skip
-
-
-def text_of(folder: Path, name: str, content: str | bytes) -> str:
-    return "".join(chunk.gap + chunk.text for chunk in chunks_of(folder, name, content))
 
 
 def run(text: str, properties: str = "") -> str:
@@ -160,8 +158,8 @@ def test_merged_cells_of_a_table_in_a_text_reach_their_rows(tmp_path):
 def test_embedded_office_files_are_read_and_others_counted(tmp_path):
     files = {
         ("package", "in.xlsx"): xlsx({"S": [["Oil", 3]]}),
-        ("oleObject", "old.bin"): compound({"Package": xlsx({"S": [["Wax"]]})}),
-        ("oleObject", "in.bin"): compound({"Sound": b""}),
+        ("oleObject", "old.bin"): compound_file({"Package": xlsx({"S": [["Wax"]]})}),
+        ("oleObject", "in.bin"): compound_file({"Sound": b""}),
     }
     objects = "".join(f'<w:r><OLEObject r:id="{name}"/></w:r>' for _, name in files)
     document = read(tmp_path, "a.docx", word(f"<w:p>{objects}</w:p>", files))
@@ -301,9 +299,13 @@ def test_numbers_is_read_with_the_extra_and_names_it_without(tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("a.xlsx", compound({"EncryptedPackage": b""}), "needs a password"),
-        ("a.doc", compound({"WordDocument": struct.pack("<10xH", 0x100)}), "needs a password"),
-        ("a.doc", compound({"WordDocument": b"", "\tDRMContent": b""}), "is locked by rights management"),
+        ("a.xlsx", compound_file({"EncryptedPackage": b""}), "needs a password"),
+        ("a.doc", compound_file({"WordDocument": struct.pack("<10xH", 0x100)}), "needs a password"),
+        (
+            "a.doc",
+            compound_file({"WordDocument": b"", "\tDRMContent": b""}),
+            "is locked by rights management",
+        ),
         ("a.odt", zipped({"META-INF/manifest.xml": "<m><encryption-data/></m>"}), "needs a password"),
         ("a.pages", zipped({".iwph": "hint"}), "needs a password"),
         ("a.key", zipped({"index.apxl": "<a/>"}), "is from Apple's iWork '09: export"),

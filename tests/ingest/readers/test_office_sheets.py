@@ -92,6 +92,14 @@ def test_binary_workbooks_show_dates_as_formatted(tmp_path, name, write):
     assert (chunk.text, chunk.aliases) == ("5 March 2024", "2024-03-05")
 
 
+def test_a_line_end_is_white_space_in_a_text_and_in_a_formulas_result(tmp_path):
+    with Workbook(buffer := BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "Elm\rStreet")
+        sheet.write_formula(0, 1, "=A1", None, "Elm\rStreet")
+    assert chunks_of(tmp_path, "a.xlsx", buffer.getvalue())[0].text == "Elm Street | Elm Street"
+
+
 def test_a_page_header_is_read_without_its_codes(tmp_path):
     with Workbook(buffer := BytesIO()) as book:
         book.add_worksheet().set_header('&L&"Arial,Bold"&12R&&D only&RPage &P of &N')

@@ -4,9 +4,8 @@ import random
 from pathlib import Path
 
 import pytest
-from documents import SCAN
 from documents import read as read_saved
-from pdf_maker import BODY, at, flat, lines, make, mapped_font
+from pdf_maker import BODY, SCAN, at, flat, lines, make, mapped_font
 
 from findwell.ingest.document import Document, Skipped
 from findwell.ingest.readers.pages import ocr

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import pytest
-from documents import pdf, printed
+from pdf_maker import make, printed
 from PIL import Image
 
 from findwell.ingest.document import Unreadable
@@ -14,7 +14,7 @@ RED_FOOT = "1 0 0 rg 0 0 612 100 re f"
 
 
 def test_the_page_that_was_asked_for_is_drawn_in_its_colours():
-    data = pdf([printed("First"), RED_FOOT])
+    data = make(printed("First"), RED_FOOT)
     first, second = (Image.open(BytesIO(render_page(data, page))) for page in (1, 2))
     assert (second.format, second.size) == ("PNG", (1082, 1400))
     assert [picture.getpixel((500, 1350)) for picture in (first, second)] == [(255, 255, 255), (255, 0, 0)]
@@ -22,14 +22,14 @@ def test_the_page_that_was_asked_for_is_drawn_in_its_colours():
 
 @pytest.mark.parametrize("box", ["200000 100000", "20 10", "14400 3"])
 def test_the_picture_does_not_grow_with_the_paper(box: str):
-    data = pdf([RED_FOOT], each_page=f"/MediaBox [0 0 {box}]")
+    data = make(RED_FOOT, each_page=f"/MediaBox [0 0 {box}]")
     assert Image.open(BytesIO(render_page(data, 1))).width == 1400
 
 
 @pytest.mark.parametrize("page", [0, -1, 2])
 def test_a_page_that_is_not_there_is_refused(page: int):
     with pytest.raises(Unreadable, match=f"has no page {page}: its pages are 1 to 1"):
-        render_page(pdf([RED_FOOT]), page)
+        render_page(make(RED_FOOT), page)
 
 
 def test_another_kind_of_file_is_refused():
@@ -39,4 +39,4 @@ def test_another_kind_of_file_is_refused():
 
 def test_threads_get_the_same_picture():
     with ThreadPoolExecutor(4) as pool:
-        assert len(set(pool.map(render_page, [pdf([printed("Same")])] * 4, [1] * 4))) == 1
+        assert len(set(pool.map(render_page, [make(printed("Same"))] * 4, [1] * 4))) == 1

@@ -13,6 +13,7 @@ BODY = [
     "replaced whenever the pressure falls below the marked level",
     "on the gauge that is mounted beside the main valve.",
 ]
+SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"  # a page that is all picture
 _FONTS = {"R": "Helvetica", "B": "Helvetica-Bold", "I": "Helvetica-Oblique"}
 
 
@@ -24,6 +25,11 @@ def at(x: float, y: float, text: str, size: float = 10, font: str = "R") -> str:
 
 def lines(x: float, y: float, texts: Sequence[str] = BODY) -> str:
     return "".join(at(x, y + 12 * index, text) for index, text in enumerate(texts))
+
+
+def printed(*texts: str) -> str:
+    """A page of these lines alone."""
+    return lines(40, 42, texts)
 
 
 def row(y: float, cells: Sequence[str], font: str = "R", xs: Sequence[float] = (50, 250, 350, 450)) -> str:
