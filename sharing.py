@@ -8,14 +8,15 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# Before each further try, in seconds. Elsewhere such a refusal is final. They stay short, because a file
-# that many servers read is free only for moments.
-PAUSES = (0.005, 0.01, 0.02, *[0.05] * 200) if sys.platform == "win32" else ()
-_MOST_SECONDS = 10.0  # from the first refusal
+# How long a refusal is waited out. Elsewhere it is final.
+PATIENCE_SECONDS = 10.0 if sys.platform == "win32" else 0.0
+_PAUSE_SECONDS = 0.02  # short, because a file that many servers read is free only for moments
 
 # Rust's libraries pass the system's error on as text, in which only the number is not translated:
 # access denied, in use, locked, or mapped.
-_REFUSAL = re.compile(r"PermissionDenied|os error (?:5|32|33|1224)\)" if PAUSES else "PermissionDenied")
+_REFUSAL = re.compile(
+    r"PermissionDenied|os error (?:5|32|33|1224)\)" if PATIENCE_SECONDS else "PermissionDenied"
+)
 
 
 def is_refusal(error: BaseException) -> bool:
@@ -25,12 +26,11 @@ def is_refusal(error: BaseException) -> bool:
 def despite_sharing(work: Callable[[], T]) -> T:
     """The work must be safe to do again."""
     deadline = 0.0
-    for pause in PAUSES:
+    while True:
         try:
             return work()
         except Exception as error:
-            deadline = deadline or time.monotonic() + _MOST_SECONDS
-            if not is_refusal(error) or time.monotonic() > deadline:
+            deadline = deadline or time.monotonic() + PATIENCE_SECONDS
+            if not is_refusal(error) or time.monotonic() >= deadline:
                 raise
-        time.sleep(pause)
-    return work()
+        time.sleep(_PAUSE_SECONDS)

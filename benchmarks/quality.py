@@ -76,9 +76,11 @@ def main() -> None:
         "sets", type=lambda name: Path(name).resolve(), help="as folder_sets.py laid them out"
     )
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=[*SYSTEMS])
+    parser.add_argument("--weak-only", action="store_true", help="on the indexes of an earlier run")
     options = parser.parse_args()
-    show_paragraphs(options.work, options.systems)
-    show_folders(options.work, options.sets, options.systems)
+    if not options.weak_only:
+        show_paragraphs(options.work, options.systems)
+        show_folders(options.work, options.sets, options.systems)
     show_weak(options.work, options.sets, options.systems)
 
 

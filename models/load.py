@@ -45,13 +45,17 @@ def prepared_fingerprint(settings: ModelSettings) -> str | None:
 
 
 def reranker_prepared(settings: ModelSettings) -> bool:
-    return Card.read(prepared_folder("reranker", settings.reranker_name)) is not None
+    return _reranker_card(settings) is not None
 
 
 def reranker_is_light(settings: ModelSettings) -> bool:
     """Whether it is prepared, and loads without torch."""
-    card = Card.read(prepared_folder("reranker", settings.reranker_name))
+    card = _reranker_card(settings)
     return bool(card and not _needs_torch(card, settings.device))
+
+
+def _reranker_card(settings: ModelSettings) -> Card | None:
+    return Card.read(prepared_folder("reranker", settings.reranker_name))
 
 
 def _needs_torch(card: Card, device: str) -> bool:

@@ -37,7 +37,7 @@ def test_a_refused_keyword_commit_is_done_again(desk, monkeypatch, has_committed
         if refusal:
             raise refusal
 
-    monkeypatch.setattr(sharing, "PAUSES", (0, 0))
+    monkeypatch.setattr(sharing, "PATIENCE_SECONDS", 600)
     monkeypatch.setattr(derive, "writing", refusing)
     desk.write({"a.md": "The new seal.", "c.md": "A harbour."})
     assert core.index().folders[0].files == 3 and not refusals
@@ -45,14 +45,13 @@ def test_a_refused_keyword_commit_is_done_again(desk, monkeypatch, has_committed
     assert_whole(core)
 
 
-@pytest.mark.parametrize(("seconds", "tries"), [(600, 51), (-1, 1)])
-def test_a_refusal_is_tried_again_often_but_not_past_the_deadline(monkeypatch, seconds, tries):
-    monkeypatch.setattr(sharing, "PAUSES", (0,) * 50)
-    monkeypatch.setattr(sharing, "_MOST_SECONDS", seconds)
-    refused = Mock(side_effect=PermissionError)
-    with pytest.raises(PermissionError):
-        sharing.despite_sharing(refused)
-    assert refused.call_count == tries
+@pytest.mark.parametrize(("seconds", "tries"), [(600, 21), (0, 1)])
+def test_a_refusal_alone_is_tried_again_and_not_past_the_deadline(monkeypatch, seconds, tries):
+    monkeypatch.setattr(sharing, "PATIENCE_SECONDS", seconds)
+    work = Mock(side_effect=[*[PermissionError] * 20, FileNotFoundError])
+    with pytest.raises(FileNotFoundError if seconds else PermissionError):
+        sharing.despite_sharing(work)
+    assert work.call_count == tries
 
 
 def test_a_path_beyond_260_characters(desk):

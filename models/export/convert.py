@@ -119,9 +119,7 @@ def _best_graph(
             if measured.get(precision, 1) < needed:
                 continue
             try:
-                with TemporaryDirectory(dir=folder) as scratch:
-                    write(_LEVELS[precision], Path(scratch, GRAPH))
-                    save_optimised(Path(scratch, GRAPH), folder)
+                _replace_graph(partial(write, _LEVELS[precision]), folder)
                 prepared = (CpuEmbedder if role == "embedder" else CpuReranker)(card, tokenizer, folder)
                 agreement = measured[precision] = _agreement(role, expected, _answers(role, prepared))
                 del prepared  # it maps the file that the next form replaces
@@ -132,9 +130,22 @@ def _best_graph(
                 break
             if agreement >= needed:
                 return replace(card, form=f"{method} {precision}", agreement=round(agreement, 4))
+    _remove_graph(folder)
+    return None
+
+
+def _replace_graph(write: Callable[[Path], None], folder: Path) -> None:
+    _remove_graph(folder)
+    with TemporaryDirectory(dir=folder) as scratch:
+        write(Path(scratch, GRAPH))
+        save_optimised(Path(scratch, GRAPH), folder)
+        if (table := Path(scratch, TOKEN_TABLE)).exists():  # only some forms have one
+            table.rename(folder / TOKEN_TABLE)
+
+
+def _remove_graph(folder: Path) -> None:
     for file in (GRAPH, WEIGHTS, TOKEN_TABLE):
         (folder / file).unlink(missing_ok=True)
-    return None
 
 
 def _answers(role: Role, model: Any) -> list[Array]:

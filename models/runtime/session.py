@@ -14,7 +14,7 @@ from ...background import Pool, cores
 from ..cache import GRAPH
 from ..priority import background
 from .shutdown import native
-from .token_table import TOKEN_ROWS, TOKEN_TABLE, TokenTable
+from .token_table import TOKEN_ROWS, TokenTable
 from .tokenizer import Tokens
 
 # ONNX Runtime reads this while it is imported; its API switch comes too late.
@@ -105,6 +105,3 @@ def save_optimised(graph: Path, folder: Path) -> None:
     # The fused operator takes eight times as long as the two that it would replace.
     slower = ["SkipLayerNormFusion"]
     runtime.InferenceSession(str(graph), options, ["CPUExecutionProvider"], disabled_optimizers=slower)
-    (folder / TOKEN_TABLE).unlink(missing_ok=True)  # that of an earlier attempt
-    if (table := graph.with_name(TOKEN_TABLE)).exists():
-        table.rename(folder / TOKEN_TABLE)

@@ -88,15 +88,18 @@ def serve(options: Namespace) -> None:
     with built_on_first_use():
         from ..mcp.serve import prepare, serve_stdio
 
-    if options.http:
-        from ..mcp.http import serve_http
-        from .parser import DEFAULT_PORT
+    run = _over_http(options, home) if options.http else serve_stdio
+    run(prepare(home, folders, settings, readiness))
 
-        port = DEFAULT_PORT if options.port is None else options.port
-        host = options.host or "127.0.0.1"
-        serve_http(prepare(home, folders, settings, readiness), home, host, port, options.allow_host or ())
-    else:
-        serve_stdio(prepare(home, folders, settings, readiness))
+
+def _over_http(options: Namespace, home: Home) -> Callable[[Any], None]:
+    from ..mcp.http import serve_http
+    from .parser import DEFAULT_PORT
+
+    port = DEFAULT_PORT if options.port is None else options.port
+    return lambda server: serve_http(
+        server, home, options.host or "127.0.0.1", port, options.allow_host or ()
+    )
 
 
 def index(options: Namespace) -> None:

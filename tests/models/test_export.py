@@ -5,7 +5,6 @@ import json
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
@@ -13,6 +12,7 @@ from http.server import BaseHTTPRequestHandler
 import numpy as np
 import psutil
 import pytest
+from conftest import eventually, has_ended
 from endpoints import running
 
 from findwell.errors import FindwellError
@@ -192,18 +192,10 @@ load.load_embedder(settings.ModelSettings(embedder="somebody/model"))
         with suppress(ConnectionResetError):  # as Windows ends a dead process's connections
             while request.recv(4096):
                 pass
-    while any(map(alive, children)):
-        time.sleep(0.05)
+    eventually(lambda: all(map(has_ended, children)))
     # Had it lived on, it would have logged that the download timed out.
     assert [log.read_text() for log in cache.glob("*.log")] == [""]
     assert prepared_fingerprint(ModelSettings(embedder="somebody/model")) is None
-
-
-def alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 class Hub(BaseHTTPRequestHandler):

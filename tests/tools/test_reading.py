@@ -102,7 +102,7 @@ def test_a_picture_is_of_an_unchanged_page_with_no_secret(desk):
 
 
 @pytest.mark.anyio
-async def test_the_new_tools_agree_through_mcp_the_command_line_and_python(desk):
+async def test_the_tools_agree_through_mcp_the_command_line_and_python(desk):
     core = desk.indexed({"a.pdf": MAKERS["pdf"](PAGES), "report.md": REPORT})
     calls = {
         ("grep", "--regex", r"page \d", "--path", "!*.md", "--offset", "1"): (

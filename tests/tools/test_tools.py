@@ -1,4 +1,4 @@
-"""The five tools, through the Python interface."""
+"""The searches, `read` and `status`, through the Python interface."""
 
 import json
 import os

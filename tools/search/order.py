@@ -31,7 +31,7 @@ def order(found: list[Hit], probe: Probe, retriever: Retriever, request: Request
     ):
         # The leaders have chosen these, and a fusion by rank must now count them too.
         more = retriever.score(probe, near)
-        sources |= snapshot.catalog.sources_by_id({hit.match.source for hit in more} - sources.keys())
+        sources |= snapshot.catalog.sources_by_id({hit.match.source for hit in more})
         hits = _named(fuse(found + more, fusion, alpha), probe.evidence, is_code, alpha)
     hits = by_shape(hits, sources, request.query)
     if has_context:
