@@ -2,7 +2,6 @@
 
 import gc
 import sys
-import traceback
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -67,7 +66,7 @@ def _files_closed() -> Generator[None]:
     except Exception as error:
         cause: BaseException | None = error
         while cause:  # the frames of a traceback hold the library's objects
-            traceback.clear_frames(cause.__traceback__)
+            cause.__traceback__ = None
             cause = cause.__context__
         raise
     finally:
