@@ -29,6 +29,7 @@ from harness import (
 )
 
 from findwell import Findwell
+from findwell.store.files.state import Derived
 from findwell.tools.settings import Settings
 
 sys.path += [str(ROOT / "tests"), str(ROOT / "tests/server")]
@@ -86,7 +87,7 @@ def kills(work: Path, share: float) -> None:
         process.kill()
         assert process.wait() in (0, 1 if sys.platform == "win32" else -signal.SIGKILL)
         killed += process.returncode != 0
-        in_commit += '"dirty": true' in state.read_text()
+        in_commit += Derived.read(bench.home).dirty
         if killed % 20 == 0:
             bench.check()
     row("Kills during `index`, and those inside a commit", f"{killed}, {in_commit}: no fault")

@@ -68,9 +68,9 @@ def test_kills_at_random_moments_lose_nothing(desk):
     desk.indexed(FILES)
     for kill in range(6):
         desk.write({f"{chance.randrange(40)}.md": f"Text {kill} {number}. " * 30 for number in range(20)})
-        before = (desk.home / "derived/state.json").read_text()
+        before = derived.Derived.read(desk.home)
         process = desk.spawn("index", desk.docs, stdout=subprocess.DEVNULL)
-        eventually(lambda: (desk.home / "derived/state.json").read_text() != before)  # noqa: B023
+        eventually(lambda: derived.Derived.read(desk.home) != before)  # noqa: B023
         time.sleep(chance.random() ** 2 * 0.5)
         process.kill()
         process.wait()

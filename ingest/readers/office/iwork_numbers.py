@@ -3,8 +3,8 @@
 import gc
 import sys
 import warnings
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,8 +37,7 @@ def read(data: bytes) -> Document:
     # The library takes nothing but a path, and warns of every version of Numbers that is newer than itself.
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         (path := Path(folder, "copy.numbers")).write_bytes(data)
-        with _files_closed() if sys.platform == "win32" else nullcontext():
-            return _workbook(path)
+        return _workbook_then_close(path) if sys.platform == "win32" else _workbook(path)
 
 
 def _workbook(path: Path) -> Document:
@@ -58,11 +57,10 @@ def _workbook(path: Path) -> Document:
     return builder.document()
 
 
-@contextmanager
-def _files_closed() -> Generator[None]:
-    """The library never closes the copy, and Windows deletes no file that is open."""
+def _workbook_then_close(path: Path) -> Document:
+    """The library leaves the copy open until its objects are gone, and Windows deletes no open file."""
     try:
-        yield
+        return _workbook(path)
     except Exception as error:
         cause: BaseException | None = error
         while cause:  # the frames of a traceback hold the library's objects
