@@ -104,7 +104,7 @@ def search_at_sizes(work: Path, sizes: Sequence[int]) -> None:
         core = build(work, size, texts, mixer)
         with serving(environment(core._core.home.path)) as server:
             column = time_tools(server, work / f"scale-{size}", queries)
-        columns.append(column | {"Recall@10 of the vectors, %": 100 * recall(core, queries[:40])})
+        columns.append(column | {"Recall@10 of the vectors, %": 100 * recall(core, queries)})
     header("Median ms", *(f"{size:,} passages" for size in sizes), "Ratio")
     for name, first in columns[0].items():
         row(name, *(f"{column[name]:,.1f}" for column in columns), f"{columns[-1][name] / first:.1f}")
