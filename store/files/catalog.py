@@ -73,9 +73,12 @@ class Catalog(FileCatalog):
         return {id: known[id] for id in wanted if id in known}
 
     def unread_named(self, stems: Collection[str], folders: Iterable[str], most: int) -> list[Source]:
-        """Documents with no text, whose names hold any of these stems."""
-        named = f"SELECT source FROM unread_names WHERE stem {_LISTED}"
-        sql = f"{_SOURCES} WHERE sources.id IN ({named}) AND +folder {_LISTED} AND NOT ignored LIMIT ?"
+        """Documents with no text, whose names hold the most of these stems; of equals, the shortest paths."""
+        named = f"SELECT source, count(*) AS shared FROM unread_names WHERE stem {_LISTED} GROUP BY source"
+        sql = (
+            f"{_SOURCES} JOIN ({named}) AS named ON named.source = sources.id "
+            f"WHERE +folder {_LISTED} AND NOT ignored ORDER BY shared DESC, length(path), path LIMIT ?"
+        )
         return list(
             map(_source, self._rows(sql, json.dumps([*stems]), json.dumps([*map(digest, folders)]), most))
         )

@@ -31,6 +31,7 @@ _LARGE = 40_000  # passages
 _COMMON = 0.2  # of the passages
 _BROAD = 0.01  # likewise
 _MANY_SOURCES = 50
+_TIE_BREAK = 1e-3  # of BM25, which puts the shorter of two names first
 
 
 class _Broad:
@@ -127,20 +128,22 @@ class Keywords:
         return self._searcher.terms_with_prefix(field, prefix, limit=most)
 
     def best_named(self, weights: Mapping[str, float], within: Scope, wanted: int) -> list[int]:
-        """The sources whose names hold the greatest weight of these stems."""
+        """The sources whose names hold the greatest weight of these stems; of equals, the shortest."""
         clauses = [
             (Occur.Should, Query.const_score_query(term("names", stem), weight))
             for stem, weight in weights.items()
         ]
+        clauses += [(Occur.Should, Query.boost_query(term("names", stem), _TIE_BREAK)) for stem in weights]
         return self._best_numbers("source", Query.boolean_query(clauses), within, wanted)
 
     def titled(self, stems: Iterable[str], within: Scope, wanted: int) -> list[int]:
-        """Sources that hold all of these stems in their titles and names."""
+        """Sources that hold all of these stems in their titles and names, the shortest first."""
         either = (
             Query.boolean_query([(Occur.Should, term(own, stem)) for own in ("names", "titles")])
             for stem in stems
         )
-        return self._best_numbers("source", Query.boolean_query(_unscored(*either)), within, wanted)
+        query = Query.boolean_query([(Occur.Must, each) for each in either])
+        return self._best_numbers("source", query, within, wanted)
 
     def dated(self, spans: Iterable[tuple[int, int]], terms: Terms, within: Scope, wanted: int) -> list[int]:
         """The keys of the passages whose day is in any of the spans, those that match the terms first."""

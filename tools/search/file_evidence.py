@@ -4,7 +4,7 @@ import math
 import re
 from calendar import monthrange
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from ...store.folders import innermost
 from ...store.keywords.analyser import stem_of, tokens
 from ...store.keywords.index import Keywords, Match, Scope
 from ...store.keywords.names import name_stems, names_of
+from ...store.records import Source
 from ...store.snapshot import Snapshot
 from .query_terms import is_function_word
 
@@ -26,7 +27,7 @@ _DATE = 0.2
 _TOO_EARLY = 0.15
 
 _MOST_PROPER = 2.0
-_NAMED = 24  # documents whose names are weighed
+_NAMED = 24  # documents whose names are weighed before any passage is found
 _SEARCHED_AGAIN = 4
 _CLEARLY_NAMED = 0.75  # of the best name's gain
 _LEAST_NAMED = 0.12
@@ -46,6 +47,14 @@ class Gain(NamedTuple):
 class FileEvidence:
     named: Mapping[int, Gain] = field(default_factory=dict[int, Gain])  # by source
     days: tuple[tuple[int, int], ...] = ()  # the spans that the query names, as `date.toordinal` counts
+    naming: "_Naming | None" = None  # kept where the query names more documents than `named` holds
+
+    def covering(self, sources: Mapping[int, Source]) -> "FileEvidence":
+        """With these weighed too, so that documents of like names gain alike, however many they are."""
+        if self.naming is None:
+            return self
+        more = {id: self.naming.gain(source) for id, source in sources.items() if id not in self.named}
+        return replace(self, named={**self.named, **more})
 
     def of(self, match: Match, *, is_code: bool) -> float:
         gain = self.named.get(match.source, Gain())
@@ -67,44 +76,55 @@ def file_evidence(query: str, snapshot: Snapshot, within: Scope) -> FileEvidence
         (day.toordinal(), day.toordinal() + monthrange(day.year, day.month)[1] - 1)
         for day in months_in(query)
     ]
-    return FileEvidence(_named(query, snapshot, within), tuple(days or months))
+    naming = _Naming(query, snapshot)
+    ids = naming.best_sources(within)
+    named = {id: naming.gain(source) for id, source in snapshot.catalog.sources_by_id(ids).items()}
+    return FileEvidence(named, tuple(days or months), naming if len(ids) >= _NAMED else None)
 
 
-def _named(query: str, snapshot: Snapshot, within: Scope) -> dict[int, Gain]:
-    keywords = snapshot.keywords
-    documents = max(sum(each.with_text for each in snapshot.totals.values()), 2)
+class _Naming:
+    """The words of a query, as they are held against the names of documents."""
 
-    def count(stem: str) -> int:
-        return keywords.count("names", stem) + keywords.count("titles", stem)
+    def __init__(self, query: str, snapshot: Snapshot) -> None:
+        self._keywords, self._folders = snapshot.keywords, snapshot.folders
+        self._documents = max(sum(each.with_text for each in snapshot.totals.values()), 2)
+        words = _WORD.findall(_FISCAL_YEAR.sub(r"FY20\1", query))[:_MOST_WORDS]
+        self._telling = {stem for word in words if not is_function_word(word) for stem in name_stems(word)}
+        self._proper = _proper_names(words, self._keywords)
+        # The C of C++ names no file.
+        self._asked = {stem for stem in self._telling | self._proper if len(stem) > 1 or stem.isdigit()}
 
-    def rarity(stem: str) -> float:
-        """1 for the word of a single name or title, and near 0 for that of all."""
-        return max(1 - math.log(max(count(stem), 1)) / math.log(documents), 0.02)
+    def best_sources(self, within: Scope) -> list[int]:
+        keywords = self._keywords
+        weights = {stem: self._rarity(stem) for stem in self._asked if keywords.count("names", stem)}
+        ids = keywords.best_named(weights, within, _NAMED) if weights else []
+        if self._asked and self._telling and all(map(self._count, self._telling)):
+            ids += keywords.titled(self._telling, within, _NAMED)
+        return ids
 
-    def weight(stems: Iterable[str]) -> float:
-        return sum(map(rarity, stems))
-
-    words = _WORD.findall(_FISCAL_YEAR.sub(r"FY20\1", query))[:_MOST_WORDS]
-    telling = {stem for word in words if not is_function_word(word) for stem in name_stems(word)}
-    proper = _proper_names(words, keywords)
-    # The C of C++ names no file.
-    asked = {stem for stem in telling | proper if len(stem) > 1 or stem.isdigit()}
-    weights = {stem: rarity(stem) for stem in asked if keywords.count("names", stem)}
-    ids = keywords.best_named(weights, within, _NAMED) if weights else []
-    if asked and telling and all(map(count, telling)):
-        ids += keywords.titled(telling, within, _NAMED)
-    named: dict[int, Gain] = {}
-    for id, source in snapshot.catalog.sources_by_id(ids).items():
-        own, folders = names_of(source, innermost(source.path, snapshot.folders))
-        title = name_stems(source.document.title)
+    def gain(self, source: Source) -> Gain:
+        asked, weight = self._asked, self._weight
+        own, folders = names_of(source, innermost(source.path, self._folders))
+        title = {stem for stem in name_stems(source.document.title) if not is_function_word(stem)}
+        is_whole = bool(self._telling) and self._telling in (own, title)
+        if not (is_whole or asked & (own | folders)):
+            return Gain()
         share = weight(own & asked) / weight(own) if own else 0.0
-        is_whole = telling in (own, {stem for stem in title if not is_function_word(stem)})
-        named[id] = Gain(
+        return Gain(
             _NAME * share**2 + _WHOLE_QUERY * is_whole + _FOLDER * weight((folders - own) & asked),
-            _PROPER_NAME * min(weight((own | folders) & proper & asked), _MOST_PROPER)
+            _PROPER_NAME * min(weight((own | folders) & self._proper & asked), _MOST_PROPER)
             - _TOO_EARLY * _share_later(asked, own),
         )
-    return named
+
+    def _count(self, stem: str) -> int:
+        return self._keywords.count("names", stem) + self._keywords.count("titles", stem)
+
+    def _rarity(self, stem: str) -> float:
+        """1 for the word of a single name or title, and near 0 for that of all."""
+        return max(1 - math.log(max(self._count(stem), 1)) / math.log(self._documents), 0.02)
+
+    def _weight(self, stems: Iterable[str]) -> float:
+        return sum(map(self._rarity, stems))
 
 
 def _share_later(asked: Set[str], name: Set[str]) -> float:

@@ -22,7 +22,8 @@ def order(found: list[Hit], probe: Probe, retriever: Retriever, request: Request
     sources = snapshot.catalog.sources_by_id({hit.match.source for hit in found})
     hits = fuse(found, fusion, alpha)
     is_code = is_about_code(hits, sources)
-    hits = _named(hits, probe.evidence, is_code, alpha)
+    evidence = probe.evidence.covering(sources)
+    hits = _named(hits, evidence, is_code, alpha)
     if is_code and alpha < 1:
         hits = as_code(hits, sources, snapshot.folders, request.query, alpha)
     has_context = not is_code and 0 < alpha < 1 and not request.like
@@ -32,7 +33,7 @@ def order(found: list[Hit], probe: Probe, retriever: Retriever, request: Request
         # The leaders have chosen these, and a fusion by rank must now count them too.
         more = retriever.score(probe, near)
         sources |= snapshot.catalog.sources_by_id({hit.match.source for hit in more})
-        hits = _named(fuse(found + more, fusion, alpha), probe.evidence, is_code, alpha)
+        hits = _named(fuse(found + more, fusion, alpha), evidence.covering(sources), is_code, alpha)
     hits = by_shape(hits, sources, request.query)
     if has_context:
         hits = with_feedback(in_context(hits, sources))

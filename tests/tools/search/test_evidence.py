@@ -20,6 +20,33 @@ def test_a_query_that_is_a_name_or_a_title_finds_that_file(desk):
         assert names(answer)[0] == by_keyword(core, query)[0] == name and not answer.weak
 
 
+@pytest.mark.parametrize("where", ["name", "title"])
+def test_the_file_of_that_very_name_is_found_among_many_that_add_to_it(desk, where):
+    def note(name, number, text):
+        return {f"{name}.md": text} if where == "name" else {f"{number + 500}.md": f"# {name}\n\n{text}"}
+
+    others = [
+        note(f"Budget {number}", number, "The budget, and the budget again.") for number in range(100, 180)
+    ]
+    desk.scanned({name: text for each in others for name, text in each.items()})
+    core = desk.scanned(last := note("Budget", 999, prose(1, 8)))
+    assert by_keyword(core, "budget")[0] == next(iter(last))
+
+
+def test_files_of_like_names_gain_alike_however_many_they_are(desk):
+    files = {f"Invoice {number}.md": f"Paid for the roof, item {number}." for number in range(100, 140)}
+    core = desk.scanned(files | {f"{number}.md": "Nothing of note." for number in range(100, 140)})
+    hits = core.search("invoice roof", mode="keyword", limit=40).results
+    assert len(hits) == 40 and len({hit.score for hit in hits}) == 1
+
+
+def test_a_photo_is_named_among_hundreds_that_share_a_word_with_it(desk):
+    core = desk.scanned({f"IMG_{number}.heic": b"\0" for number in range(1000, 1900)} | {"a.md": "Text."})
+    for number in (1000, 1333, 1666, 1899):
+        notes = " ".join(core.search(f"IMG_{number}", mode="keyword").notes)
+        assert f"Not read, but named like the query: {desk.docs / f'IMG_{number}.heic'}" in notes
+
+
 def test_a_name_and_a_year_choose_among_reports_that_are_alike(desk):
     def report(seed):
         return "\n\n".join(
