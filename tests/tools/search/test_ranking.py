@@ -1,6 +1,7 @@
 """The whole ranking, through the tools."""
 
 import math
+import random
 from statistics import fmean
 
 import pytest
@@ -10,6 +11,29 @@ from household import FILES, QUESTIONS
 
 from findwell.store import selection
 from findwell.store.vectors import cache, table
+
+
+def test_the_order_of_indexing_changes_no_hit(desk):
+    kinds = ("bills/Invoice", "bills/Offer", "house/Invoice", "house/Minutes")
+    files = {f"{kinds[n % 4]} {n}.md": prose(n, 2 + n % 5) for n in range(120)}
+    queries = [f"{word} {prose(n, 1)[:24]}" for n in range(4) for word in ("invoice", "bills", "House offer")]
+
+    def answers(seed):
+        order = random.Random(seed).sample([*files], len(files))
+        for path in desk.docs.glob("*/*.md"):
+            path.unlink()
+        core = desk.open(home=desk.root / f"home{seed}")
+        for start in range(0, len(order), 30):
+            desk.write({name: files[name] for name in order[start : start + 30]})
+            core.index()
+        return [
+            [(hit.path, round(hit.score, 2)) for hit in answer.results]
+            for query in queries
+            for answer in (core.search(query, mode="keyword"), core.hybrid_search(query))
+        ]
+
+    first = answers(1)
+    assert all(first) and first == answers(2)
 
 
 def test_ndcg_stays_above_its_floor(desk):
