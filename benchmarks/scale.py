@@ -4,7 +4,6 @@ The files are real and are indexed as any others, but the vectors are not the mo
 sentences of two scifact passages, and its vector is a perturbed mixture of those passages' real ones.
 """
 
-import json
 import os
 import random
 import re
@@ -31,6 +30,7 @@ from harness import (
 
 from findwell import Findwell
 from findwell.models.protocols import Embedder, Vectors
+from findwell.store.files.state import Derived
 from findwell.tools.readiness import Model
 from findwell.tools.settings import Settings
 
@@ -118,10 +118,10 @@ def time_tools(server: Server, root: Path, queries: Sequence[str]) -> dict[str, 
         assert server.call("hybrid_search", query=query, rerank=False, **filters)["results"]
 
     def after_edit(query: str) -> float:
-        state, path = root / "home/derived/state.json", root / f"files/part0/new{next(turns) % 2}.md"
-        before = json.loads(state.read_bytes())["commits"]
+        home, path = root / "home", root / f"files/part0/new{next(turns) % 2}.md"
+        before = Derived.read(home).commits
         path.write_text(f"A new note, number {random.random()}.")
-        wait_for(lambda: json.loads(state.read_bytes())["commits"] > before, 0.002)
+        wait_for(lambda: Derived.read(home).commits > before, 0.002)
         spent = seconds(search, query)
         wait_for(server.is_complete, 0.5)
         return 1000 * spent
